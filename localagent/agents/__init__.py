@@ -1,0 +1,1 @@
+"""The loop, the prompt, the policies and the strategies."""

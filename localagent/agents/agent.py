@@ -1,0 +1,65 @@
+"""A model, its adapter and its settings, ready to run tasks."""
+
+from pathlib import Path
+from typing import Any
+
+from localagent.agents.prompt import PROMPT_FORMAT
+from localagent.agents.strategies import run_episode
+from localagent.core.environment import Briefing, Environment, briefing_of
+from localagent.core.episode import Episode
+from localagent.core.errors import LocalAgentError
+from localagent.core.files import check_format
+from localagent.core.policy import Watcher
+from localagent.core.settings import Settings, layered
+from localagent.llm.adapter import Adapter, find_adapter
+from localagent.llm.catalogue import find_model
+
+
+class Agent:
+    """`model` is a catalogue name or a GGUF path; `adapter` is `"household"` or a GGUF path.
+
+    A missing catalogue model is downloaded, unless `offline`. Further keywords are the settings
+    of docs/settings.md. An agent runs one task at a time.
+    """
+
+    def __init__(
+        self,
+        model: str | Path,
+        adapter: str | Path | None = None,
+        *,
+        threads: int | None = None,
+        context: int | None = None,
+        gpu_layers: int = -1,
+        offline: bool = False,
+        **settings: Any,
+    ) -> None:
+        from localagent.llm.model import LlamaModel
+
+        layered(settings)  # Refuse a bad setting before any download.
+        for name, value in (("threads", threads), ("context", context)):
+            if value is not None and value < 1:
+                raise LocalAgentError(f"{name} is {value}. It must be 1 or more.")
+        self._overrides = settings
+        self._adapter = None if adapter in (None, "none") else find_adapter(adapter or "")
+        self._model = LlamaModel(find_model(model, offline), self._adapter, context, threads, gpu_layers)
+
+    def run(
+        self, environment: Environment, *, task_id: str | None = None, watcher: Watcher | None = None
+    ) -> Episode:
+        """Run one task. Its id seeds any sampling, and defaults to the environment's own."""
+        settings = settings_for(briefing_of(environment), self._adapter, self._overrides)
+        task_id = task_id or str(getattr(environment, "task_id", "task"))
+        return run_episode(environment, self._model, settings, task_id, watcher or Watcher())
+
+
+def settings_for(briefing: Briefing, adapter: Adapter | None, overrides: dict[str, Any]) -> Settings:
+    """The caller's settings, over those the adapter was taught with, over the environment's."""
+    if adapter is None or not adapter.card:
+        return layered(briefing.settings, overrides)
+    check_format(adapter.card["prompt_format"], PROMPT_FORMAT, f"The prompt of {adapter.path}")
+    if adapter.card["environment"] != briefing.name:
+        raise LocalAgentError(
+            f"The adapter {adapter.path.name} was taught for {adapter.card['environment']} tasks, "
+            f"and this is a {briefing.name} task. Use --adapter none."
+        )
+    return layered(briefing.settings, adapter.card["settings"], overrides)

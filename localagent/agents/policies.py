@@ -1,0 +1,48 @@
+"""Ways to decide a step: a model, a list of decisions, or chance."""
+
+import random
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from localagent.agents.prompt import build_prompt, thought_budget
+from localagent.core.environment import Briefing
+from localagent.core.episode import Attempt
+from localagent.core.language import LABELS, LanguageModel, Prompt, StepForm
+from localagent.core.policy import Decision, Options, Policy, Watcher
+from localagent.core.settings import Settings, derive_seed
+
+
+@dataclass(frozen=True)
+class ModelPolicy:
+    model: LanguageModel
+    briefing: Briefing
+    settings: Settings
+    seed: int
+    watcher: Watcher
+
+    def __call__(self, attempt: Attempt, options: Options) -> Decision:
+        seed = derive_seed(self.seed, len(attempt.steps))
+        return self.model.complete(*self.request(attempt, options), seed, self.watcher.wrote)
+
+    def request(self, attempt: Attempt, options: Options) -> tuple[Prompt, StepForm]:
+        settings = self.settings
+        budget = thought_budget(attempt.method, settings)
+        form = StepForm(options, settings.grammar, LABELS[settings.labels], budget, settings.temperature)
+        return build_prompt(attempt, self.briefing, settings, self.model), form
+
+
+def scripted(decisions: Iterable[Decision]) -> Policy:
+    """Takes the decisions in order, then gives up."""
+    remaining = iter(decisions)
+    return lambda attempt, options: next(remaining, None)
+
+
+def at_random(seed: int) -> Policy:
+    """Picks evenly among the engine's valid commands."""
+
+    def decide(attempt: Attempt, options: Options) -> Decision | None:
+        choices = [action for action in options.admissible or () if action not in options.banned]
+        rng = random.Random(derive_seed(seed, len(attempt.steps)))
+        return Decision("", rng.choice(choices)) if choices else None
+
+    return decide

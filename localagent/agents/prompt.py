@@ -1,0 +1,106 @@
+"""The one prompt function, for running and for teaching alike."""
+
+from dataclasses import replace
+from typing import Protocol
+
+from localagent.agents.examples import parse_examples
+from localagent.core.environment import Briefing
+from localagent.core.episode import Attempt, Method, Step
+from localagent.core.errors import LocalAgentError
+from localagent.core.language import LABELS, Prompt, step_reserve
+from localagent.core.settings import Settings
+
+PROMPT_FORMAT = 1
+"""Adapters record this. Any change to the text below needs a new number, and must keep the old."""
+
+_OMITTED = "(earlier steps left out)\n"
+_CUT = " [...]"
+
+
+class Measure(Protocol):
+    context_size: int
+
+    def count(self, text: str | Prompt) -> int: ...
+
+
+def build_prompt(attempt: Attempt, briefing: Briefing, settings: Settings, model: Measure) -> Prompt:
+    """The prompt for the attempt's next step.
+
+    Its transcript ends in two pieces a step: what the model wrote, and what it observed.
+    Until the context fills, each step's prompt extends the one before.
+    """
+    task, *observations = _texts(attempt, briefing, settings)
+    fixed = Prompt(_system(attempt, briefing, settings), task)
+    needed = model.count(fixed) + step_reserve(thought_budget(attempt.method, settings))
+    room = model.context_size - needed
+    if room < 0:
+        raise LocalAgentError(
+            f"The instructions, examples, task and one step need {needed} tokens, and the context "
+            f"holds {model.context_size}. Raise --context, lower --shots, or shorten the task."
+        )
+    steps = _transcript(attempt, [_clip(text, room // 3, model) for text in observations], settings)
+    sizes = [model.count(own) + model.count(seen) for own, seen in steps]
+    first = _first_kept(sizes, room - model.count(_OMITTED))
+    pieces = [piece for step in steps[first:] for piece in step]
+    return replace(fixed, transcript=(*([_OMITTED] if first else []), *pieces))
+
+
+def thought_budget(method: Method, settings: Settings) -> int:
+    return settings.thought_tokens if method in ("react", "cot") else 0
+
+
+def written(step: Step, method: Method, settings: Settings) -> str:
+    """The part of a step that the model writes."""
+    labels = LABELS[settings.labels]
+    thought = f"{labels.thought}{step.thought}\n" if thought_budget(method, settings) else ""
+    return f"{thought}{labels.action}{step.action}\n"
+
+
+def _system(attempt: Attempt, briefing: Briefing, settings: Settings) -> str:
+    text = settings.instructions
+    if text is None:
+        acts = attempt.method in ("act", "react")
+        text = briefing.instructions if acts else briefing.direct_instructions
+    actions = "\n".join(f"{usage}: {about}" if about else usage for usage, about in attempt.verbs)
+    names = dict.fromkeys(usage.partition("<")[0].rstrip(" [(") for usage, _ in attempt.verbs)
+    parts = [text.strip().replace("{verbs}", " ".join(names)).replace("{actions}", actions)]
+    source = briefing.examples if settings.examples is None else settings.examples
+    for example in parse_examples(source)[: settings.shots]:
+        shown = example.as_attempt(attempt.method)
+        task, *observations = _texts(shown, briefing, settings)
+        lines = [piece for step in _transcript(shown, observations, settings) for piece in step]
+        parts.append(f"Example\n{task}\n{''.join(lines)}".strip())
+    return "\n\n".join(parts)
+
+
+def _texts(attempt: Attempt, briefing: Briefing, settings: Settings) -> list[str]:
+    if briefing.compact and settings.compaction != "none":
+        return briefing.compact(attempt, settings.compaction)
+    return [attempt.task, *(step.observation for step in attempt.steps)]
+
+
+def _transcript(attempt: Attempt, observations: list[str], settings: Settings) -> list[tuple[str, str]]:
+    label = LABELS[settings.labels].observation
+    return [
+        (written(step, attempt.method, settings), f"{label}{seen}\n" if seen else "")
+        for step, seen in zip(attempt.steps, observations, strict=True)
+    ]
+
+
+def _clip(text: str, limit: int, model: Measure) -> str:
+    kept = text[: limit * 12]  # Spares the tokenizer a huge text; few tokens are longer than this.
+    while (size := model.count(kept)) > limit:
+        kept = kept[: len(kept) * limit // size]
+    return text if kept == text else kept + _CUT
+
+
+def _first_kept(sizes: list[int], room: int) -> int:
+    """When the room fills, the oldest steps leave until it is half full, so re-reading is rare."""
+    first = total = 0
+    for newest, size in enumerate(sizes):
+        total += size
+        if total > room:
+            while first <= newest and total > (room if first == newest else room // 2):
+                total -= sizes[first]
+                first += 1
+    return first

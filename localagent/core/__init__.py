@@ -1,0 +1,1 @@
+"""The seams that every other package meets through."""

@@ -1,0 +1,57 @@
+"""The seam between an agent and the world it acts in."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from localagent.core.actions import Action, Verb
+from localagent.core.episode import Attempt
+
+FINISH = "finish"
+
+
+@dataclass(frozen=True)
+class Observation:
+    """What the environment printed, and what can be done next.
+
+    `admissible` is an engine's own list of valid commands, where it has one. `answer` is what
+    the agent gave to `finish`. `reward` is 1 for a task won.
+    """
+
+    text: str
+    verbs: tuple[Verb, ...] = ()
+    admissible: tuple[str, ...] | None = None
+    sources: tuple[str, ...] = ()
+    done: bool = False
+    answer: str | None = None
+    reward: float | None = None
+
+
+class Environment(Protocol):
+    """One task. It may also have a `briefing` attribute and a `task_id` attribute."""
+
+    def reset(self) -> Observation:
+        """Start over. The observation's text states the task."""
+
+    def step(self, action: Action) -> Observation: ...
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """How a kind of environment is presented to a model.
+
+    In the instructions, `{actions}` stands for the verbs with their descriptions and `{verbs}`
+    for their names. `examples` is TOML text. `compact` takes an attempt and a compaction level,
+    and gives a text for the task and one for each observation. `settings` are defaults.
+    """
+
+    name: str = "custom"
+    instructions: str = "Complete the task, one action at a time. The actions are:\n{actions}"
+    direct_instructions: str = "Answer with this action:\n{actions}"
+    examples: str = ""
+    compact: Callable[[Attempt, str], list[str]] | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+
+def briefing_of(environment: Environment) -> Briefing:
+    return getattr(environment, "briefing", None) or Briefing()

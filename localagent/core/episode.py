@@ -1,0 +1,87 @@
+"""What a run leaves behind. Scoring, replay, reports and teaching all read these records."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+StopReason = Literal[
+    "finished", "max_steps", "max_tokens", "max_seconds", "loop", "gave_up", "error"
+]
+Method = Literal["standard", "cot", "act", "react"]
+
+
+@dataclass(frozen=True)
+class Step:
+    thought: str
+    action: str
+    observation: str
+    sources: tuple[str, ...] = ()
+    well_formed: bool = True
+    tokens_read: int = 0
+    tokens_written: int = 0
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One pass of the loop. `stop_reason` is None while it runs.
+
+    `task` is the first observation, and `verbs` the (usage, description) pairs it offered.
+    An answer beside any reason but `finished` was forced at the limit.
+    """
+
+    task: str
+    method: Method = "react"
+    verbs: tuple[tuple[str, str], ...] = ()
+    steps: tuple[Step, ...] = ()
+    answer: str | None = None
+    reward: float | None = None
+    stop_reason: StopReason | None = None
+
+
+@dataclass(frozen=True)
+class Episode:
+    """One task: its attempts, and which of them gave the result."""
+
+    task_id: str
+    attempts: tuple[Attempt, ...]
+    chosen: int = -1
+    error: str | None = None
+
+    @property
+    def result(self) -> Attempt:
+        return self.attempts[self.chosen] if self.attempts else Attempt("", stop_reason="error")
+
+    @property
+    def answer(self) -> str | None:
+        return self.result.answer
+
+    @property
+    def stop_reason(self) -> StopReason | None:
+        return self.result.stop_reason
+
+    @property
+    def won(self) -> bool:
+        return self.result.reward == 1
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """The steps of every attempt, in order."""
+        return tuple(step for attempt in self.attempts for step in attempt.steps)
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The titles of the pages that were read, in order of first reading."""
+        return tuple(dict.fromkeys(title for step in self.steps for title in step.sources))
+
+
+def attempt_from_json(record: dict[str, Any]) -> Attempt:
+    """The inverse of `dataclasses.asdict`."""
+    steps = [Step(**step | {"sources": tuple(step["sources"])}) for step in record["steps"]]
+    verbs = [(usage, description) for usage, description in record["verbs"]]
+    return Attempt(**record | {"steps": tuple(steps), "verbs": tuple(verbs)})
+
+
+def episode_from_json(record: dict[str, Any]) -> Episode:
+    """Keys that an episode doesn't hold are passed over."""
+    attempts = tuple(attempt_from_json(attempt) for attempt in record["attempts"])
+    return Episode(record["task_id"], attempts, record["chosen"], record["error"])

@@ -1,0 +1,5 @@
+"""The error a user can act on. Anything else that escapes is a bug."""
+
+
+class LocalAgentError(Exception):
+    """Bad input or a missing resource. The message names the cause and the remedy."""

@@ -1,0 +1,135 @@
+"""Where files live, and how they are read and written safely."""
+
+import codecs
+import hashlib
+import io
+import json
+import os
+import shutil
+import tomllib
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+from typing import IO, Any
+
+from localagent.core.errors import LocalAgentError
+
+MEGABYTE = 1 << 20
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def home() -> Path:
+    """The folder for downloads and caches."""
+    from platformdirs import user_data_path
+
+    override = os.environ.get("LOCALAGENT_HOME")
+    return Path(override).expanduser() if override else user_data_path("localagent")
+
+
+def bundled(folder: str, name: str) -> Path:
+    """A file shipped in `environments`, `models` or `corpora`."""
+    return Path(str(files(f"localagent._{folder}") / name))
+
+
+def _or_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("localagent-cp1252", _or_windows_1252)
+
+
+def as_text(stream: io.BufferedReader) -> IO[str]:
+    """Decode as UTF-16 or UTF-32 where the start says so, else UTF-8, else Windows-1252."""
+    start = stream.peek(4)[:4]
+    encoding = next((name for mark, name in _MARKS if start.startswith(mark)), "utf-8-sig")
+    if encoding == "utf-8-sig" and start.count(0) == 2:
+        encoding = "utf-16-be" if start[0] == 0 else "utf-16-le"
+    errors = "localagent-cp1252" if encoding == "utf-8-sig" else "replace"
+    return io.TextIOWrapper(stream, encoding, errors)
+
+
+def require_file(path: Path, what: str) -> None:
+    if path.is_dir():
+        raise LocalAgentError(f"{path} is a folder. Give the {what} itself.")
+    if not path.exists():
+        raise LocalAgentError(f"There is no {what} at {path}. Check the path.")
+
+
+def read_text(path: Path, what: str, limit: int = MEGABYTE) -> str:
+    require_file(path, what)
+    if path.stat().st_size > limit:
+        raise LocalAgentError(
+            f"{path} is over {limit // MEGABYTE} MB, the limit for a {what}. Give a smaller one."
+        )
+    with path.open("rb") as stream, as_text(stream) as text:
+        return text.read()
+
+
+def parse_json(text: str, where: object) -> Any:
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise LocalAgentError(f"{where} is nested too deeply. Flatten it.") from None
+    except ValueError as error:
+        raise LocalAgentError(f"{where} is not valid JSON ({error}). Mend or replace it.") from None
+
+
+def parse_toml(text: str, where: object) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise LocalAgentError(f"{where} is nested too deeply. Flatten it.") from None
+    except ValueError as error:
+        raise LocalAgentError(f"{where} is not valid TOML ({error}). Mend it.") from None
+
+
+def read_toml(path: Path, what: str) -> dict[str, Any]:
+    return parse_toml(read_text(path, what), path)
+
+
+def check_format(found: object, supported: int, where: object) -> None:
+    """Refuse a stored file that this release cannot read."""
+    if found != supported:
+        raise LocalAgentError(
+            f"{where} has format version {found}, and this release reads version {supported}. "
+            "Upgrade localagent."
+        )
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """A name to write a file or a new folder under. It becomes `path` only if the block ends."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
+    try:
+        yield draft
+        if draft.is_file():
+            with draft.open("rb+") as stream:
+                os.fsync(stream.fileno())
+        draft.replace(path)
+    finally:
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as draft:
+        draft.write_text(text, encoding="utf-8", errors="replace", newline="")
+
+
+def write_json(path: Path, value: object) -> None:
+    write_text(path, json.dumps(value, indent=2) + "\n")

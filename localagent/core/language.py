@@ -1,0 +1,74 @@
+"""The seam between an agent and a language model."""
+
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from localagent.core.policy import Decision, Options
+
+ACTION_TOKENS = 64
+"""Free arguments are closed once an action is this long."""
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The marks that open each line of a transcript."""
+
+    thought: str
+    action: str
+    observation: str
+
+
+LABELS = {
+    "words": Labels("Thought: ", "Action: ", "Observation: "),
+    "terse": Labels("", "> ", ""),
+}
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """A system message, the user's task, and the transcript as one unfinished reply.
+
+    Each piece of `transcript` is tokenised by itself, so earlier tokens never change.
+    """
+
+    system: str
+    task: str
+    transcript: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class StepForm:
+    """The shape of the step to write. With no thought tokens, it is an action alone."""
+
+    options: Options
+    grammar: str = "observed"
+    labels: Labels = LABELS["words"]
+    thought_tokens: int = 96
+    temperature: float = 0.0
+
+    @property
+    def reserve(self) -> int:
+        return step_reserve(self.thought_tokens)
+
+
+def step_reserve(thought_tokens: int) -> int:
+    """The context to keep free for one step: its thought, action, labels and closing marks."""
+    return thought_tokens + ACTION_TOKENS + 32
+
+
+class LanguageModel(Protocol):
+    context_size: int
+
+    def count(self, text: str | Prompt) -> int:
+        """The length in tokens."""
+
+    def complete(
+        self, prompt: Prompt, form: StepForm, seed: int, on_text: Callable[[str, str], None]
+    ) -> Decision:
+        """Write one step. `on_text` hears the thought and the action as they grow."""
+
+    def sample(
+        self, prompt: Prompt, form: StepForm, seeds: Sequence[int]
+    ) -> Generator[tuple[int, Decision], None, None]:
+        """Write one step per seed. Yields each with its seed's position, as it ends."""

@@ -1,0 +1,41 @@
+"""The seam between the loop and whoever decides: a model, a person, a teacher or a recording."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from localagent.core.actions import Verb
+from localagent.core.episode import Attempt
+
+
+@dataclass(frozen=True)
+class Options:
+    """What may be done at this step. `banned` holds the actions that the loop guard withholds."""
+
+    verbs: tuple[Verb, ...]
+    admissible: tuple[str, ...] | None = None
+    banned: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Decision:
+    thought: str
+    action: str
+    tokens_read: int = 0
+    tokens_written: int = 0
+
+
+Policy = Callable[[Attempt, Options], Decision | None]
+"""From the attempt so far to the next decision, or None to give up."""
+
+
+class Watcher:
+    """Hears an episode as it happens. Override what you want to show."""
+
+    def started(self, attempt: Attempt) -> None:
+        """An attempt has begun."""
+
+    def wrote(self, thought: str, action: str) -> None:
+        """The model has written this much of its step."""
+
+    def stepped(self, attempt: Attempt) -> None:
+        """The attempt has gained a step."""

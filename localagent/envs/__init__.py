@@ -1,0 +1,1 @@
+"""Worlds to act in. Each is an `Environment`."""

@@ -1,0 +1,10 @@
+"""The built-in briefings, by the name that run folders and adapters record."""
+
+from collections.abc import Callable
+
+from localagent.core.environment import Briefing
+from localagent.envs.games.household import household_briefing
+
+BRIEFINGS: dict[str, Callable[[], Briefing]] = {
+    "household": household_briefing,
+}

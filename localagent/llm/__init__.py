@@ -1,0 +1,1 @@
+"""llama.cpp: models on disk, chat templates and constrained decoding."""

@@ -1,0 +1,91 @@
+"""From a model's name to a GGUF file on disk."""
+
+import os
+import shutil
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from localagent.core.download import Progress, Remote, announce, download, quietly, readable_size
+from localagent.core.errors import LocalAgentError
+from localagent.core.files import bundled, home, read_toml
+
+TINY_MODEL = "smollm2-135m"
+QUESTION_MODEL = "qwen3-4b"
+
+
+@dataclass(frozen=True)
+class CatalogueModel:
+    about: str
+    repository: str
+    revision: str
+    files: dict[str, tuple[int, str]]
+
+    @property
+    def size(self) -> int:
+        return sum(size for size, _ in self.files.values())
+
+
+@cache
+def catalogue() -> dict[str, CatalogueModel]:
+    tables = read_toml(bundled("models", "catalogue.toml"), "catalogue")
+    return {name: CatalogueModel(**table) for name, table in tables.items()}
+
+
+def stored_path(name: str) -> Path:
+    return home() / "models" / f"{name}.gguf"
+
+
+def find_model(name: str | Path, offline: bool = False, progress: Progress = quietly) -> Path:
+    """The GGUF file for a catalogue name or a path. A catalogue model is downloaded if missing."""
+    if str(name) in catalogue():
+        return _pull(str(name), offline, progress)
+    path = Path(name).expanduser()
+    if path.is_file():
+        return path
+    if path.name == str(name) and stored_path(path.name).is_file():
+        return stored_path(path.name)
+    if path.is_dir():
+        raise LocalAgentError(
+            f"{path} is a folder. Give a GGUF file, or convert it with `localagent pull {path}`."
+        )
+    raise LocalAgentError(
+        f"There is no model {str(name)!r}. Give a GGUF file's path, or one of: "
+        f"{', '.join(catalogue())}."
+    )
+
+
+def _pull(name: str, offline: bool, progress: Progress) -> Path:
+    path = stored_path(name)
+    if path.exists():
+        return path
+    from filelock import FileLock
+
+    model = catalogue()[name]
+    hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
+    folder = path.with_suffix(".download")
+    try:
+        announce(name, model.size, f"{hub}/{model.repository}", offline)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):
+            if path.exists():  # Another command fetched it while this one waited.
+                return path
+            for file, (size, digest) in model.files.items():
+                url = f"{hub}/{model.repository}/resolve/{model.revision}/{file}"
+                download(Remote(url, size, digest), folder / file, progress)
+            if ready := next(folder.glob("*.gguf"), None):
+                ready.replace(path)
+            else:
+                from localagent.llm.convert import convert
+
+                convert(folder, path, name, progress)
+            shutil.rmtree(folder)
+    except LocalAgentError as error:
+        smaller = [
+            f"--model {other} ({readable_size(entry.size)})"
+            for other, entry in catalogue().items()
+            if entry.size < model.size
+        ]
+        hint = f" Or choose a smaller model: {' or '.join(smaller)}." if smaller else ""
+        raise LocalAgentError(f"{error}{hint}") from None
+    return path

@@ -1,0 +1,63 @@
+"""A model's chat template, reduced to the text around a system message and a task."""
+
+import json
+import logging
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NoReturn
+
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+log = logging.getLogger("localagent")
+
+# The template sees these marks and never a user's text, so that text cannot become markup.
+_SYSTEM, _TASK = "LOCALAGENTSYSTEM", "LOCALAGENTTASK"
+# Some templates print today's date, which would make runs differ from day to day.
+_FIXED_DAY = datetime(2025, 1, 1)
+
+
+@dataclass(frozen=True)
+class Frame:
+    before: str = ""
+    between: str = "\n\n"
+    after: str = "\n"
+
+
+def chat_frame(template: str | None, start: str, end: str) -> Frame:
+    """Falls back to a single user message, and then to plain text with a warning."""
+    conversations = (
+        [{"role": "system", "content": _SYSTEM}, {"role": "user", "content": _TASK}],
+        [{"role": "user", "content": f"{_SYSTEM}\n\n{_TASK}"}],
+    )
+    cause = "it has none"
+    for messages in conversations if template else ():
+        try:
+            before, rest = _render(template or "", messages, start, end).split(_SYSTEM)
+            between, after = rest.split(_TASK)
+        except Exception as error:  # A template is a program, and may fail in any way.
+            cause = f"{type(error).__name__}: {error}"
+            continue
+        if after.rstrip().endswith("<think>"):
+            after = after.rstrip() + "\n\n</think>\n\n"
+        return Frame(before, between, after)
+    log.warning("The model's chat template is unusable (%s). Using plain text instead.", cause)
+    return Frame()
+
+
+def _render(template: str, messages: list[dict[str, str]], start: str, end: str) -> str:
+    def refuse(message: str) -> NoReturn:
+        raise ValueError(message)
+
+    jinja = ImmutableSandboxedEnvironment(
+        trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
+    )
+    jinja.filters["tojson"] = lambda value, **_: json.dumps(value, ensure_ascii=False)
+    return jinja.from_string(template).render(
+        messages=messages,
+        add_generation_prompt=True,
+        enable_thinking=False,
+        bos_token=start,
+        eos_token=end,
+        raise_exception=refuse,
+        strftime_now=_FIXED_DAY.strftime,
+    )

@@ -1,0 +1,133 @@
+"""llama.cpp's low-level API: the weights, the cache of tokens read, and batches."""
+
+import ctypes
+import os
+import weakref
+from collections import deque
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import llama_cpp as llama
+import numpy as np
+from numpy.typing import NDArray
+
+from localagent.core.errors import LocalAgentError
+from localagent.core.settings import MAX_SAMPLES
+
+BATCH = 512
+DEFAULT_CONTEXT = 4096
+Logits = NDArray[np.float32]
+
+_complaints: deque[str] = deque(maxlen=4)
+
+
+def _hear(level: int, text: bytes, _: Any) -> None:
+    if level == 4:  # GGML_LOG_LEVEL_ERROR
+        _complaints.append(text.decode(errors="replace").strip())
+
+
+_log_callback = llama.llama_log_callback(_hear)
+llama.llama_log_set(_log_callback, None)
+llama.llama_backend_init()
+
+
+@dataclass(frozen=True)
+class Run:
+    """Tokens to read into one sequence, starting at a position."""
+
+    tokens: Sequence[int]
+    position: int
+    sequence: int = 0
+
+
+def default_threads() -> int:
+    """Decoding waits on memory, so on a large machine more threads than cores only contend."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(usable or 1, max(4, (usable or 1) // 2), 16)
+
+
+class Context:
+    def __init__(
+        self, path: Path, adapter: Path | None, size: int | None, threads: int | None, gpu_layers: int
+    ) -> None:
+        owned = ExitStack()
+        weakref.finalize(self, owned.close).atexit = False
+        _complaints.clear()
+        loading = llama.llama_model_default_params()
+        loading.n_gpu_layers = gpu_layers
+        model = _loaded(llama.llama_model_load_from_file(os.fsencode(path), loading), path)
+        owned.callback(llama.llama_model_free, model)
+        self.vocabulary = llama.llama_model_get_vocab(model)
+        self._width = llama.llama_vocab_n_tokens(self.vocabulary)
+        self.size: int = size or min(DEFAULT_CONTEXT, llama.llama_model_n_ctx_train(model))
+        # A recurrent model keeps a whole state for each sequence, so it gets only one.
+        recurrent = llama.llama_model_is_recurrent(model) or llama.llama_model_is_hybrid(model)
+        self.forks = 0 if recurrent else MAX_SAMPLES
+
+        options = llama.llama_context_default_params()
+        options.n_ctx = max(self.size, BATCH)
+        options.n_batch = options.n_ubatch = BATCH
+        options.n_seq_max = 1 + self.forks
+        options.n_threads = options.n_threads_batch = threads or default_threads()
+        options.kv_unified = True  # Without it, copying part of a sequence aborts the process.
+        options.swa_full = True  # Lets a sliding-window cache rewind.
+        if not (gpu_layers and llama.llama_supports_gpu_offload()):
+            options.flash_attn_type = int(os.environ.get("FA", llama.LLAMA_FLASH_ATTN_TYPE_DISABLED))
+        self._context = _loaded(llama.llama_init_from_model(model, options), path)
+        owned.callback(llama.llama_free, self._context)
+        self._memory = llama.llama_get_memory(self._context)
+        self._batch = llama.llama_batch_init(BATCH, 0, 1)
+        owned.callback(llama.llama_batch_free, self._batch)
+        if adapter:  # Fixed for the context's life: a swap would leave a stale cache.
+            lora = _loaded(llama.llama_adapter_lora_init(model, os.fsencode(adapter)), adapter)
+            adapters = (llama.llama_adapter_lora_p_ctypes * 1)(lora)
+            llama.llama_set_adapters_lora(self._context, adapters, 1, (ctypes.c_float * 1)(1.0))
+
+    def read(self, runs: Sequence[Run], logits: bool = True) -> list[Logits]:
+        """Read the runs together. Returns the logits that follow each."""
+        entries = [
+            (token, run.position + offset, run.sequence, logits and offset == len(run.tokens) - 1)
+            for run in runs
+            for offset, token in enumerate(run.tokens)
+        ]
+        rows, batch = [], self._batch
+        for start in range(0, len(entries), BATCH):
+            chunk = entries[start : start + BATCH]
+            batch.n_tokens = len(chunk)
+            for slot, (token, position, sequence, wanted) in enumerate(chunk):
+                batch.token[slot], batch.pos[slot], batch.logits[slot] = token, position, wanted
+                batch.n_seq_id[slot], batch.seq_id[slot][0] = 1, sequence
+            if status := llama.llama_decode(self._context, batch):
+                raise LocalAgentError(
+                    f"llama.cpp could not decode (status {status}). Try another --context size."
+                )
+            for slot, (*_, wanted) in enumerate(chunk):
+                if wanted:
+                    row = llama.llama_get_logits_ith(self._context, slot)
+                    address = ctypes.addressof(row.contents)
+                    rows.append(np.frombuffer(ctypes.string_at(address, 4 * self._width), np.float32))
+        return rows
+
+    def rewind(self, length: int, sequence: int = 0) -> bool:
+        """Forget a sequence's tokens from `length` on. False if this model's cache cannot."""
+        return bool(llama.llama_memory_seq_rm(self._memory, sequence, length, -1))
+
+    def clear(self) -> None:
+        llama.llama_memory_clear(self._memory, False)
+
+    def fork(self, sequence: int) -> None:
+        """Let `sequence` share all that sequence 0 has read."""
+        llama.llama_memory_seq_cp(self._memory, 0, sequence, -1, -1)
+
+
+def _loaded(handle: Any, path: Path) -> Any:
+    if not handle:
+        cause = _complaints[0] if _complaints else "no reason given"
+        raise LocalAgentError(
+            f"llama.cpp could not load {path} ({cause}). Check that the file is whole, that an "
+            "adapter suits its model, and that --context fits in memory."
+        )
+    return handle

@@ -1,0 +1,123 @@
+"""A GGUF model that writes steps.
+
+Logits depend on how tokens are split into batches, so that split must depend on the task alone.
+The fixed prefix is therefore always read in batches of its own, and an attempt's first step
+forgets everything after it. Later steps reuse whatever the same attempt has read.
+"""
+
+from collections.abc import Callable, Generator, Sequence
+from pathlib import Path
+
+from localagent.core.errors import LocalAgentError
+from localagent.core.language import Prompt, StepForm
+from localagent.core.policy import Decision
+from localagent.llm.adapter import Adapter
+from localagent.llm.context import Context, Logits, Run
+from localagent.llm.header import read_header
+from localagent.llm.tokenizer import Tokenizer
+from localagent.llm.writer import ConstrainedWriter, FreeWriter
+
+
+class LlamaModel:
+    def __init__(
+        self,
+        path: Path,
+        adapter: Adapter | None = None,
+        context_size: int | None = None,
+        threads: int | None = None,
+        gpu_layers: int = -1,
+    ) -> None:
+        self.path, self.header = path, read_header(path)
+        if adapter and not adapter.fits(self.header):
+            base = adapter.card["base"]["name"]
+            raise LocalAgentError(
+                f"The adapter {adapter.path.name} was taught on {base}, and {path.name} is another "
+                f"model. Use --model {base}, or --adapter none."
+            )
+        self.context = Context(path, adapter.path if adapter else None, context_size, threads, gpu_layers)
+        self.context_size = self.context.size
+        template = self.header.metadata.get("tokenizer.chat_template")
+        self.tokenizer = Tokenizer(self.context.vocabulary, template)
+        self._prefix: list[int] = []
+        self._cached: list[int] = []
+
+    def count(self, text: str | Prompt) -> int:
+        return len(self.tokenizer.plain(text) if isinstance(text, str) else self.tokenizer.encode(text))
+
+    def complete(
+        self, prompt: Prompt, form: StepForm, seed: int, on_text: Callable[[str, str], None]
+    ) -> Decision:
+        tokens = self.tokenizer.encode(prompt)
+        writer = self._writer(form, seed, self.context_size - len(tokens))
+        read = self._keep_shared(prompt, tokens)
+        while not writer.done:
+            writer.advance(self._read_to(tokens + writer.tokens))
+            on_text(*writer.text())
+        return Decision(*writer.text(), read, len(writer.tokens))
+
+    def sample(
+        self, prompt: Prompt, form: StepForm, seeds: Sequence[int]
+    ) -> Generator[tuple[int, Decision], None, None]:
+        """The samples share the prompt's cache, and as many as fit are decoded in one batch."""
+        if not self.context.forks:
+            for number, seed in enumerate(seeds):
+                yield number, self.complete(prompt, form, seed, lambda thought, action: None)
+            return
+        tokens = self.tokenizer.encode(prompt)
+        waiting = {n: self._writer(form, seed, form.reserve) for n, seed in enumerate(seeds)}
+        opening = list(waiting[0].tokens)
+        read = self._keep_shared(prompt, tokens)
+        first_logits = self._read_to(tokens + opening)
+        width = min(self.context.forks, max(1, (self.context_size - len(tokens)) // form.reserve))
+        free = list(range(width, 0, -1))
+        live: dict[int, tuple[int, FreeWriter]] = {}
+        logits: dict[int, Logits] = {}
+        try:
+            while waiting or live:
+                while waiting and free:
+                    sequence, number = free.pop(), min(waiting)
+                    self.context.fork(sequence)
+                    live[sequence], logits[sequence] = (number, waiting.pop(number)), first_logits
+                runs = []
+                for sequence, (number, writer) in list(live.items()):
+                    fed = len(writer.tokens)
+                    if not writer.done:
+                        writer.advance(logits[sequence])
+                    if not writer.done:
+                        runs.append(Run(writer.tokens[fed:], len(tokens) + fed, sequence))
+                        continue
+                    self.context.rewind(0, sequence)
+                    del live[sequence]
+                    free.append(sequence)
+                    yield number, Decision(*writer.text(), read, len(writer.tokens))
+                    read = 0
+                rows = self.context.read(runs)
+                logits = {run.sequence: row for run, row in zip(runs, rows, strict=True)}
+        finally:
+            for sequence in live:
+                self.context.rewind(0, sequence)
+
+    def _writer(self, form: StepForm, seed: int, limit: int) -> FreeWriter:
+        kind = FreeWriter if form.grammar == "off" else ConstrainedWriter
+        return kind(self.tokenizer, form, seed, limit)
+
+    def _keep_shared(self, prompt: Prompt, tokens: list[int]) -> int:
+        """Cut the cache to what `tokens` may reuse. Returns how many tokens follow the shared part."""
+        prefix = self.tokenizer.prefix(prompt)
+        shared = len(prefix)
+        if prompt.transcript:
+            limit = min(len(self._cached), len(tokens) - 1)
+            while shared < limit and self._cached[shared] == tokens[shared]:
+                shared += 1
+        if prefix != self._prefix or not self.context.rewind(shared):
+            self._prefix, shared = [], len(prefix)
+            self.context.clear()
+            self.context.read([Run(prefix, 0)], logits=False)
+            self._prefix = prefix
+        self._cached = tokens[:shared]
+        return len(tokens) - shared
+
+    def _read_to(self, tokens: list[int]) -> Logits:
+        (logits,) = self.context.read([Run(tokens[len(self._cached) :], len(self._cached))])
+        self._cached = tokens
+        return logits

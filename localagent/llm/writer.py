@@ -1,0 +1,121 @@
+"""One step being written, token by token. A writer never touches the model: it is given logits."""
+
+import llguidance
+import numpy as np
+
+from localagent.core.errors import LocalAgentError
+from localagent.core.language import ACTION_TOKENS, StepForm
+from localagent.llm.context import Logits
+from localagent.llm.grammar import step_grammar
+from localagent.llm.tokenizer import Tokenizer
+
+
+class FreeWriter:
+    """Writes anything after the first label, until the action's line or the budget ends."""
+
+    def __init__(self, tokenizer: Tokenizer, form: StepForm, seed: int, limit: int) -> None:
+        self._tokenizer, self._form, self._limit = tokenizer, form, limit
+        self._rng = np.random.default_rng(seed)
+        self._bytes = b""
+        self.tokens: list[int] = []
+        self.done = False
+        self._open()
+
+    def advance(self, logits: Logits) -> None:
+        """Add one token, and any that it forces."""
+        token = self._pick(logits)
+        if self._tokenizer.ends_turn(token):
+            self.done = True
+            return
+        self._add([token])
+        lines = [line for line in self._bytes.split(b"\n")[:-1] if line.strip()]
+        self.done |= len(lines) > bool(self._form.thought_tokens)
+        self.done |= len(self.tokens) >= self._form.thought_tokens + ACTION_TOKENS
+
+    def text(self) -> tuple[str, str]:
+        """The thought and the action so far."""
+        labels = self._form.labels
+        lines = [line for line in self._bytes.decode(errors="ignore").split("\n") if line.strip()]
+        thought = lines.pop(0) if self._form.thought_tokens and lines else ""
+        return _unlabelled(thought, labels.thought), _unlabelled("".join(lines[:1]), labels.action)
+
+    def _open(self) -> None:
+        labels = self._form.labels
+        label = labels.thought if self._form.thought_tokens else labels.action
+        self._add(list(self._tokenizer.plain(label.rstrip())))
+
+    def _add(self, tokens: list[int]) -> None:
+        self.tokens += tokens
+        guide = self._tokenizer.guide
+        self._bytes += guide.decode_bytes([t for t in tokens if not guide.is_special_token(t)])
+        self.done |= len(self.tokens) >= self._limit
+
+    def _pick(self, logits: Logits) -> int:
+        if not self._form.temperature:
+            return int(logits.argmax())
+        weights = np.exp((logits - logits.max()) / self._form.temperature)
+        totals = np.cumsum(weights, dtype=np.float64)
+        return int(np.searchsorted(totals, self._rng.random() * totals[-1], side="right"))
+
+
+class ConstrainedWriter(FreeWriter):
+    """Writes only what the step's grammar allows."""
+
+    def _open(self) -> None:
+        self._matcher = llguidance.LLMatcher(self._tokenizer.guide, step_grammar(self._form), log_level=0)
+        self._action_start: int | None = None if self._form.thought_tokens else 0
+        self._commit([])
+
+    def advance(self, logits: Logits) -> None:
+        token = self._closer()
+        if token is None:
+            token = self._pick(logits)
+        # The model's own pick is usually legal, and checking it costs far less than a mask.
+        # Drawing again under the mask gives the same distribution as masking first.
+        if not self._allows(token):
+            bits = np.frombuffer(self._matcher.compute_bitmask(), np.uint8)
+            allowed = np.unpackbits(bits, bitorder="little")[: len(logits)]
+            token = self._pick(np.where(allowed, logits, np.float32("-inf")))
+        self._commit([token])
+
+    def _allows(self, token: int) -> bool:
+        return not self._tokenizer.guide.is_special_token(token) and bool(
+            self._matcher.validate_tokens([token])
+        )
+
+    def _commit(self, tokens: list[int]) -> None:
+        self._matcher.consume_tokens(tokens)
+        forced = self._matcher.compute_ff_tokens()
+        self._matcher.consume_tokens(forced)
+        if self._matcher.is_error():  # llguidance raises nothing by itself.
+            cause = self._matcher.get_error().strip().partition("\n")[0]
+            raise LocalAgentError(
+                f"The actions on offer make no usable grammar ({cause}). Mend the verbs' patterns."
+            )
+        self._add(tokens + forced)
+        if self._action_start is None and b"\n" in self._bytes:
+            self._action_start = len(self.tokens)
+        self.done |= self._matcher.is_accepting()
+
+    def _closer(self) -> int | None:
+        """Past a cap, the token that ends the thought or the argument, as soon as one is legal."""
+        closers = ["\n"]
+        if self._action_start is None:
+            if len(self.tokens) < self._form.thought_tokens + self._label_tokens:
+                return None
+        elif len(self.tokens) - self._action_start < ACTION_TOKENS:
+            return None
+        else:
+            parts = (part for verb in self._form.options.verbs for part in verb.parts[1:])
+            closers += [part for part in parts if isinstance(part, str)]
+        tokens = (self._tokenizer.plain(closer)[0] for closer in closers)
+        return next((token for token in tokens if self._allows(token)), None)
+
+    @property
+    def _label_tokens(self) -> int:
+        return len(self._tokenizer.plain(self._form.labels.thought.rstrip()))
+
+
+def _unlabelled(line: str, label: str) -> str:
+    line, label = line.strip(), label.strip()
+    return "" if label.startswith(line) else line.removeprefix(label).strip()

@@ -1,0 +1,89 @@
+"""Demonstrations: attempts in which some or all of the steps are worth imitating."""
+
+import random
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from localagent.agents.loop import run_attempt
+from localagent.core.environment import Environment
+from localagent.core.episode import Attempt, Method, attempt_from_json
+from localagent.core.errors import LocalAgentError
+from localagent.core.policy import Decision, Options, Policy
+from localagent.core.settings import Settings
+
+
+@dataclass(frozen=True)
+class Demonstration:
+    """A step that is not `taught` is a mistake: the student reads it, and learns what follows."""
+
+    attempt: Attempt
+    taught: tuple[bool, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, record: dict[str, Any]) -> "Demonstration":
+        return cls(attempt_from_json(record["attempt"]), tuple(record["taught"]))
+
+
+def demonstrate(
+    environment: Environment,
+    teacher: Policy,
+    settings: Settings,
+    method: Method,
+    learner: Policy | None = None,
+    mistakes: int = 0,
+) -> Demonstration:
+    """The teacher plays. `learner` may overrule it `mistakes` times, and the teacher recovers."""
+    taught: list[bool] = []
+
+    def decide(attempt: Attempt, options: Options) -> Decision | None:
+        right = teacher(attempt, options)
+        if right is None:
+            return None
+        tried = learner(attempt, options) if learner and taught.count(False) < mistakes else None
+        taught.append(tried is None or tried.action == right.action)
+        return right if taught[-1] else tried
+
+    attempt = run_attempt(environment, decide, replace(settings, force_answer=False), method)
+    kept = [wanted and step.well_formed for wanted, step in zip(taught, attempt.steps, strict=True)]
+    return Demonstration(attempt, tuple(kept))
+
+
+def slipping(teacher: Policy, chance: float, seed: int) -> Policy:
+    """A learner that now and then follows the right thought with a random valid action."""
+    rng = random.Random(seed)
+
+    def decide(attempt: Attempt, options: Options) -> Decision | None:
+        right = teacher(attempt, options)
+        if right is None or not options.admissible or rng.random() >= chance:
+            return None
+        return replace(right, action=rng.choice(options.admissible))
+
+    return decide
+
+
+def from_run(folder: Path, method: Method) -> tuple[str, list[Demonstration]]:
+    """The name of a run's environment, and its successful episodes."""
+    from localagent.experiments.runfolder import read_run
+
+    run = read_run(folder)
+    attempts = [result.episode.result for result in run.results if result.correct]
+    if not attempts:
+        raise LocalAgentError(f"The run {folder} has no successful episode. Give another run.")
+    for attempt in attempts:
+        acts = attempt.method in ("act", "react")
+        thinks = all(step.thought for step in attempt.steps if step.well_formed)
+        if acts == (method in ("act", "react")) and (thinks or method in ("act", "standard")):
+            continue
+        fitting = "act" if acts else "standard"
+        raise LocalAgentError(
+            f"The episodes in {folder} cannot teach {method}: they lack its thoughts or actions. "
+            f'Set strategy = "{fitting}" under [settings].'
+        )
+    return run.manifest["environment"], [
+        Demonstration(replace(attempt, method=method), tuple(s.well_formed for s in attempt.steps))
+        for attempt in attempts
+    ]

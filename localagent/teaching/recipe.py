@@ -1,0 +1,84 @@
+"""A recipe: the TOML file that says what to teach, from what, and for how long."""
+
+import importlib
+import runpy
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from localagent.core.errors import LocalAgentError
+from localagent.core.files import bundled, check_format, read_toml, require_file
+from localagent.core.settings import layered
+from localagent.core.tables import from_table
+from localagent.llm.adapter import SHIPPED
+
+RECIPE_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Round:
+    """Gather demonstrations, then train on them. docs/teaching.md explains each key."""
+
+    tasks: int = 0
+    slips: float = 0.0
+    student_mistakes: int = 0
+    runs: list[str] = field(default_factory=list)
+    epochs: int = 1
+    learning_rate: float = 1e-3
+
+
+@dataclass(frozen=True)
+class Recipe:
+    base: str
+    rounds: list[dict[str, Any]]
+    format: int = RECIPE_FORMAT
+    environment: str | None = None
+    teacher: str | None = None
+    seed: int = 0
+    rank: int = 16
+    minutes: float | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+def read_recipe(name: str) -> tuple[Recipe, list[Round], Path]:
+    """A shipped recipe or a file: the recipe, its rounds, and the folder its paths start from."""
+    path = bundled("models", f"{name}.toml") if name in SHIPPED else Path(name)
+    table = read_toml(path, "recipe")
+    check_format(table.get("format", RECIPE_FORMAT), RECIPE_FORMAT, path)
+    recipe = from_table(Recipe, table, path)
+    rounds = [from_table(Round, r, f"round {n} of {path}") for n, r in enumerate(recipe.rounds, 1)]
+    if layered(recipe.settings).strategy not in ("act", "react", "cot", "standard"):
+        raise LocalAgentError(f"{path} must teach one method: react, act, cot or standard.")
+    if not rounds or not 1 <= recipe.rank <= 256:
+        raise LocalAgentError(f"{path} needs a [[rounds]] table, and a rank from 1 to 256.")
+    for number, one in enumerate(rounds, 1):
+        where = f"Round {number} of {path}"
+        if one.tasks <= 0 and not one.runs:
+            raise LocalAgentError(f"{where} has nothing to learn from. Give it `tasks` or `runs`.")
+        if one.tasks and not (recipe.environment and recipe.teacher):
+            raise LocalAgentError(f"{where} has `tasks`, so name an `environment` and a `teacher`.")
+        if one.epochs < 1 or not 0 < one.learning_rate < 1 or not 0 <= one.slips < 1:
+            raise LocalAgentError(
+                f"{where} needs epochs of 1 or more, and a learning_rate and slips between 0 and 1."
+            )
+    return recipe, rounds, path.parent
+
+
+def load_function(reference: str, folder: Path) -> Callable[..., Any]:
+    """The function that `file.py:name` or `package.module:name` refers to."""
+    source, _, name = reference.rpartition(":")
+    if source.endswith(".py"):
+        require_file(folder / source, "Python file")
+    try:
+        if source.endswith(".py"):
+            names = runpy.run_path(str(folder / source))
+        else:
+            names = vars(importlib.import_module(source))
+        function: Callable[..., Any] = names[name]
+    except Exception as error:  # A user's module may fail in any way.
+        raise LocalAgentError(
+            f"Cannot load {reference!r} ({type(error).__name__}: {error}). "
+            "Write it as file.py:function or package.module:function."
+        ) from None
+    return function
