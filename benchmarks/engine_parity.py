@@ -62,7 +62,9 @@ def main():
     parser.add_argument("--steps", type=int, default=20)
     parser.add_argument("--log", type=Path)
     options = parser.parse_args()
-    done = set(options.log.read_text().splitlines()) if options.log and options.log.exists() else set()
+    done = (
+        set(options.log.read_text().splitlines()) if options.log and options.log.exists() else set()
+    )
     for path in sorted(options.data.rglob(GAME_FILE)):
         game = read_game(path)
         if counts(path, game) and str(path) not in done:

@@ -1,0 +1,32 @@
+"""ReAct agents on a laptop with no network. docs/api.md describes these names."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from localagent.agents.agent import Agent
+    from localagent.core.actions import Action, Parameter, Verb
+    from localagent.core.environment import Briefing, Environment, Observation
+    from localagent.core.episode import Attempt, Episode, Step
+    from localagent.core.errors import LocalAgentError
+    from localagent.core.policy import Decision, Watcher
+    from localagent.envs.games.household import Household
+    from localagent.envs.wikipedia import Wikipedia
+
+__all__ = [
+    "Action", "Agent", "Attempt", "Briefing", "Decision", "Environment", "Episode", "Household",
+    "LocalAgentError", "Observation", "Parameter", "Step", "Verb", "Watcher", "Wikipedia",
+]  # fmt: skip
+
+# Lightest first: a name is taken from the first module that has it, and later ones stay unloaded.
+_MODULES = (
+    "core.errors", "core.actions", "core.episode", "core.environment", "core.policy",
+    "agents.agent", "envs.games.household", "envs.wikipedia",
+)  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    for module in _MODULES if name in __all__ else ():
+        if found := getattr(import_module(f"localagent.{module}"), name, None):
+            return found
+    raise AttributeError(f"module 'localagent' has no attribute {name!r}")

@@ -41,10 +41,16 @@ class Agent:
                 raise LocalAgentError(f"{name} is {value}. It must be 1 or more.")
         self._overrides = settings
         self._adapter = None if adapter in (None, "none") else find_adapter(adapter or "")
-        self._model = LlamaModel(find_model(model, offline), self._adapter, context, threads, gpu_layers)
+        self._model = LlamaModel(
+            find_model(model, offline), self._adapter, context, threads, gpu_layers
+        )
 
     def run(
-        self, environment: Environment, *, task_id: str | None = None, watcher: Watcher | None = None
+        self,
+        environment: Environment,
+        *,
+        task_id: str | None = None,
+        watcher: Watcher | None = None,
     ) -> Episode:
         """Run one task. Its id seeds any sampling, and defaults to the environment's own."""
         settings = settings_for(briefing_of(environment), self._adapter, self._overrides)
@@ -52,7 +58,9 @@ class Agent:
         return run_episode(environment, self._model, settings, task_id, watcher or Watcher())
 
 
-def settings_for(briefing: Briefing, adapter: Adapter | None, overrides: dict[str, Any]) -> Settings:
+def settings_for(
+    briefing: Briefing, adapter: Adapter | None, overrides: dict[str, Any]
+) -> Settings:
     """The caller's settings, over those the adapter was taught with, over the environment's."""
     if adapter is None or not adapter.card:
         return layered(briefing.settings, overrides)

@@ -44,7 +44,9 @@ def run_attempt(
             decision.thought, decision.action, seen.text, seen.sources, action is not None,
             decision.tokens_read, decision.tokens_written, time.monotonic() - now,
         )  # fmt: skip
-        attempt = replace(attempt, steps=(*attempt.steps, step), answer=seen.answer, reward=seen.reward)
+        attempt = replace(
+            attempt, steps=(*attempt.steps, step), answer=seen.answer, reward=seen.reward
+        )
         watcher.stepped(attempt)
         if forced:
             return replace(attempt, stop_reason=reason or "max_steps")

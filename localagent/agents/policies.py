@@ -27,7 +27,9 @@ class ModelPolicy:
     def request(self, attempt: Attempt, options: Options) -> tuple[Prompt, StepForm]:
         settings = self.settings
         budget = thought_budget(attempt.method, settings)
-        form = StepForm(options, settings.grammar, LABELS[settings.labels], budget, settings.temperature)
+        form = StepForm(
+            options, settings.grammar, LABELS[settings.labels], budget, settings.temperature
+        )
         return build_prompt(attempt, self.briefing, settings, self.model), form
 
 

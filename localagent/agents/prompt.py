@@ -23,7 +23,9 @@ class Measure(Protocol):
     def count(self, text: str | Prompt) -> int: ...
 
 
-def build_prompt(attempt: Attempt, briefing: Briefing, settings: Settings, model: Measure) -> Prompt:
+def build_prompt(
+    attempt: Attempt, briefing: Briefing, settings: Settings, model: Measure
+) -> Prompt:
     """The prompt for the attempt's next step.
 
     Its transcript ends in two pieces a step: what the model wrote, and what it observed.
@@ -79,7 +81,9 @@ def _texts(attempt: Attempt, briefing: Briefing, settings: Settings) -> list[str
     return [attempt.task, *(step.observation for step in attempt.steps)]
 
 
-def _transcript(attempt: Attempt, observations: list[str], settings: Settings) -> list[tuple[str, str]]:
+def _transcript(
+    attempt: Attempt, observations: list[str], settings: Settings
+) -> list[tuple[str, str]]:
     label = LABELS[settings.labels].observation
     return [
         (written(step, attempt.method, settings), f"{label}{seen}\n" if seen else "")

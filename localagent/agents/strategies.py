@@ -19,7 +19,11 @@ from localagent.core.settings import Settings, derive_seed
 
 
 def run_episode(
-    environment: Environment, model: LanguageModel, settings: Settings, task_id: str, watcher: Watcher
+    environment: Environment,
+    model: LanguageModel,
+    settings: Settings,
+    task_id: str,
+    watcher: Watcher,
 ) -> Episode:
     task = _Task(environment, model, settings, task_id, watcher)
     if settings.strategy not in ("act", "react") and not finishing(environment.reset()).verbs:
@@ -53,7 +57,9 @@ class _Task:
         clock = started = monotonic()
         with closing(self.model.sample(prompt, form, seeds)) as samples:
             for number, decision in samples:
-                chain = run_attempt(self.environment, scripted([decision]), settings, "cot", self.watcher)
+                chain = run_attempt(
+                    self.environment, scripted([decision]), settings, "cot", self.watcher
+                )
                 step = replace(chain.steps[0], seconds=monotonic() - clock)
                 attempts[number], clock = replace(chain, steps=(step,)), monotonic()
                 counts = sorted(_votes(list(attempts.values())).values(), reverse=True)

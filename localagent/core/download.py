@@ -58,7 +58,9 @@ def download(remote: Remote, path: Path, progress: Progress = quietly) -> None:
             _fetch(remote, part, lambda done, total: progress(path.name, done, total))
     except requests.HTTPError as error:
         status = error.response.status_code
-        raise LocalAgentError(f"{remote.url} was refused (HTTP {status}). Try again later.") from None
+        raise LocalAgentError(
+            f"{remote.url} was refused (HTTP {status}). Try again later."
+        ) from None
     except requests.RequestException as error:
         raise LocalAgentError(
             f"The download of {remote.url} broke off ({type(error).__name__}). "

@@ -15,9 +15,13 @@ def from_table(kind: type[Record], table: object, where: object) -> Record:
         raise LocalAgentError(f"{where} must be a table with keys from: {', '.join(known)}.")
     for key, value in table.items():
         if key not in known:
-            raise LocalAgentError(f"{where} has the unknown key {key!r}. Known: {', '.join(known)}.")
+            raise LocalAgentError(
+                f"{where} has the unknown key {key!r}. Known: {', '.join(known)}."
+            )
         if not has_type(value, known[key].type):
-            raise LocalAgentError(f"In {where}, {key} is {value!r}. It must be {type_name(known[key].type)}.")
+            raise LocalAgentError(
+                f"In {where}, {key} is {value!r}. It must be {type_name(known[key].type)}."
+            )
     for key, field in known.items():
         if key not in table and field.default is MISSING and field.default_factory is MISSING:
             raise LocalAgentError(f"{where} lacks the key {key!r}. Add it.")

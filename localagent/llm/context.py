@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from localagent.core.errors import LocalAgentError
 from localagent.core.settings import MAX_SAMPLES
+from localagent.llm.threads import default_threads
 
 BATCH = 512
 DEFAULT_CONTEXT = 4096
@@ -43,15 +44,14 @@ class Run:
     sequence: int = 0
 
 
-def default_threads() -> int:
-    """Decoding waits on memory, so on a large machine more threads than cores only contend."""
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(usable or 1, max(4, (usable or 1) // 2), 16)
-
-
 class Context:
     def __init__(
-        self, path: Path, adapter: Path | None, size: int | None, threads: int | None, gpu_layers: int
+        self,
+        path: Path,
+        adapter: Path | None,
+        size: int | None,
+        threads: int | None,
+        gpu_layers: int,
     ) -> None:
         owned = ExitStack()
         weakref.finalize(self, owned.close).atexit = False
@@ -75,7 +75,9 @@ class Context:
         options.kv_unified = True  # Without it, copying part of a sequence aborts the process.
         options.swa_full = True  # Lets a sliding-window cache rewind.
         if not (gpu_layers and llama.llama_supports_gpu_offload()):
-            options.flash_attn_type = int(os.environ.get("FA", llama.LLAMA_FLASH_ATTN_TYPE_DISABLED))
+            options.flash_attn_type = int(
+                os.environ.get("FA", llama.LLAMA_FLASH_ATTN_TYPE_DISABLED)
+            )
         self._context = _loaded(llama.llama_init_from_model(model, options), path)
         owned.callback(llama.llama_free, self._context)
         self._memory = llama.llama_get_memory(self._context)
@@ -108,7 +110,9 @@ class Context:
                 if wanted:
                     row = llama.llama_get_logits_ith(self._context, slot)
                     address = ctypes.addressof(row.contents)
-                    rows.append(np.frombuffer(ctypes.string_at(address, 4 * self._width), np.float32))
+                    rows.append(
+                        np.frombuffer(ctypes.string_at(address, 4 * self._width), np.float32)
+                    )
         return rows
 
     def rewind(self, length: int, sequence: int = 0) -> bool:

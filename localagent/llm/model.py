@@ -34,7 +34,9 @@ class LlamaModel:
                 f"The adapter {adapter.path.name} was taught on {base}, and {path.name} is another "
                 f"model. Use --model {base}, or --adapter none."
             )
-        self.context = Context(path, adapter.path if adapter else None, context_size, threads, gpu_layers)
+        self.context = Context(
+            path, adapter.path if adapter else None, context_size, threads, gpu_layers
+        )
         self.context_size = self.context.size
         template = self.header.metadata.get("tokenizer.chat_template")
         self.tokenizer = Tokenizer(self.context.vocabulary, template)
@@ -42,7 +44,9 @@ class LlamaModel:
         self._cached: list[int] = []
 
     def count(self, text: str | Prompt) -> int:
-        return len(self.tokenizer.plain(text) if isinstance(text, str) else self.tokenizer.encode(text))
+        return len(
+            self.tokenizer.plain(text) if isinstance(text, str) else self.tokenizer.encode(text)
+        )
 
     def complete(
         self, prompt: Prompt, form: StepForm, seed: int, on_text: Callable[[str, str], None]

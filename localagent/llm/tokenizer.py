@@ -36,7 +36,10 @@ class Tokenizer:
             return tuple(tokens)
         # llama.cpp matches added tokens such as <think> whatever it is told, so split them.
         pieces = text.split(mark)
-        pieces = [mark[1:] * (n > 0) + piece + mark[0] * (n < len(pieces) - 1) for n, piece in enumerate(pieces)]
+        pieces = [
+            mark[1:] * (n > 0) + piece + mark[0] * (n < len(pieces) - 1)
+            for n, piece in enumerate(pieces)
+        ]
         return tuple(token for piece in pieces for token in self._plain(piece))
 
     def prefix(self, prompt: Prompt) -> list[int]:

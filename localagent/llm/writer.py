@@ -62,7 +62,9 @@ class ConstrainedWriter(FreeWriter):
     """Writes only what the step's grammar allows."""
 
     def _open(self) -> None:
-        self._matcher = llguidance.LLMatcher(self._tokenizer.guide, step_grammar(self._form), log_level=0)
+        self._matcher = llguidance.LLMatcher(
+            self._tokenizer.guide, step_grammar(self._form), log_level=0
+        )
         self._action_start: int | None = None if self._form.thought_tokens else 0
         self._commit([])
 

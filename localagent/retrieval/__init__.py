@@ -1,0 +1,1 @@
+"""From a dump to pages, from pages to an index, and search."""

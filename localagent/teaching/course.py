@@ -26,12 +26,13 @@ from localagent.core.errors import LocalAgentError
 from localagent.core.files import sha256_of
 from localagent.core.journal import append_to_journal, read_journal
 from localagent.core.policy import Watcher
+from localagent.core.references import load_function
 from localagent.core.settings import derive_seed, layered
 from localagent.llm.adapter import ADAPTER_FORMAT, Adapter
 from localagent.llm.catalogue import catalogue, find_model
 from localagent.llm.model import LlamaModel
 from localagent.teaching.demonstrations import Demonstration, demonstrate, from_run, slipping
-from localagent.teaching.recipe import Round, load_function, read_recipe
+from localagent.teaching.recipe import Round, read_recipe
 from localagent.teaching.sequences import batches, sequences
 
 CHECKPOINT_SECONDS = 60
@@ -43,7 +44,11 @@ class _OutOfTime(Exception):
 
 
 def teach(
-    recipe: str, out: Path, minutes: float | None = None, offline: bool = False, progress: Progress = quietly
+    recipe: str,
+    out: Path,
+    minutes: float | None = None,
+    offline: bool = False,
+    progress: Progress = quietly,
 ) -> dict[str, Any]:
     """Write the adapter to `out`, and return its card. `minutes` overrides the recipe's budget."""
     if not all(find_spec(name) for name in ("torch", "transformers", "peft")):
@@ -56,11 +61,15 @@ def teach(
         with FileLock(course.work / "lock", timeout=0):
             return course.follow()
     except Timeout:
-        raise LocalAgentError(f"Another process is teaching {out}. Wait, or change --out.") from None
+        raise LocalAgentError(
+            f"Another process is teaching {out}. Wait, or change --out."
+        ) from None
 
 
 class _Course:
-    def __init__(self, name: str, out: Path, minutes: float | None, offline: bool, progress: Progress) -> None:
+    def __init__(
+        self, name: str, out: Path, minutes: float | None, offline: bool, progress: Progress
+    ) -> None:
         self.started = time.monotonic()
         self.recipe, self.rounds, self.folder = read_recipe(name)
         recipe, self.out, self.progress = self.recipe, out, progress
@@ -83,7 +92,13 @@ class _Course:
         from localagent.teaching.student import Student
 
         self.student = Student(self.base.path, recipe.rank, recipe.seed)
-        self.position: dict[str, Any] = {"step": 0, "sequences": 0, "tokens": 0, "seconds": 0.0, "loss": None}
+        self.position: dict[str, Any] = {
+            "step": 0,
+            "sequences": 0,
+            "tokens": 0,
+            "seconds": 0.0,
+            "loss": None,
+        }
 
     def follow(self) -> dict[str, Any]:
         try:
@@ -112,21 +127,29 @@ class _Course:
             shown = self._show(derive_seed(self.recipe.seed, number, task), one, model)
             append_to_journal(journal, [demonstration.to_json() for demonstration in shown])
             self.progress(f"Round {number + 1}: demonstrating", task + 1, one.tasks)
-        shown = [Demonstration.from_json(record) for line in read_journal(journal) for record in line]
+        shown = [
+            Demonstration.from_json(record) for line in read_journal(journal) for record in line
+        ]
         return shown + [d for run in one.runs for d in self.recorded[run][1]]
 
     def _show(self, seed: int, one: Round, model: LlamaModel | None) -> list[Demonstration]:
         task = self.make_task(seed)
         lesson = (task, self.teacher, self.settings, self.method)
         if model is None:
-            return [demonstrate(*lesson, slipping(self.teacher, one.slips, seed), self.settings.max_steps)]
+            return [
+                demonstrate(
+                    *lesson, slipping(self.teacher, one.slips, seed), self.settings.max_steps
+                )
+            ]
         student = ModelPolicy(model, briefing_of(task), self.settings, seed, Watcher())
         corrected = demonstrate(*lesson, student, one.student_mistakes)
         # The teacher's own game shows what was right at the point of the first mistake.
         return [corrected] if all(corrected.taught) else [corrected, demonstrate(*lesson)]
 
     def _train(self, number: int, one: Round, demonstrations: list[Demonstration]) -> None:
-        data = [s for d in demonstrations for s in sequences(d, self.briefing, self.settings, self.base)]
+        data = [
+            s for d in demonstrations for s in sequences(d, self.briefing, self.settings, self.base)
+        ]
         if not data:
             raise LocalAgentError(
                 f"Round {number + 1} has no step to learn. The teacher must give actions that "
@@ -161,16 +184,26 @@ class _Course:
         from localagent.envs.briefings import BRIEFINGS
 
         names = {name for name, _ in self.recorded.values()}
-        own = briefing_of(self.make_task(0)) if self.recipe.environment and self.recipe.teacher else None
+        own = (
+            briefing_of(self.make_task(0))
+            if self.recipe.environment and self.recipe.teacher
+            else None
+        )
         names |= {own.name} if own else set()
         if len(names) > 1:
-            raise LocalAgentError(f"The recipe mixes {' and '.join(sorted(names))} tasks. Keep one kind.")
+            raise LocalAgentError(
+                f"The recipe mixes {' and '.join(sorted(names))} tasks. Keep one kind."
+            )
         return own or BRIEFINGS[names.pop()]()
 
     def _file(self, number: int, suffix: str) -> Path:
         """Round `number`'s file. The user's own code and runs are part of its hash."""
         rounds = self.rounds[: number + 1]
-        code = [name.rpartition(":")[0] for name in (self.recipe.environment, self.recipe.teacher) if name]
+        code = [
+            name.rpartition(":")[0]
+            for name in (self.recipe.environment, self.recipe.teacher)
+            if name
+        ]
         inputs = [self.folder / name for name in code if name.endswith(".py")]
         inputs += [self.folder / run / "episodes.jsonl" for one in rounds for run in one.runs]
         history = asdict(self.recipe) | {"rounds": [asdict(one) for one in rounds], "minutes": None}
@@ -185,11 +218,14 @@ class _Course:
             "base": {"name": self.recipe.base, "fingerprint": self.base.header.fingerprint},
             "prompt_format": PROMPT_FORMAT,
             "environment": self.briefing.name,
-            "settings": {name: getattr(self.settings, name) for name in prompt} | self.recipe.settings,
+            "settings": {name: getattr(self.settings, name) for name in prompt}
+            | self.recipe.settings,
             "recipe": asdict(self.recipe),
         }
 
     def _figures(self) -> dict[str, Any]:
         figures = {key: self.position[key] for key in ("sequences", "tokens", "seconds", "loss")}
-        libraries = {name: version(name) for name in ("localagent", "torch", "transformers", "peft")}
+        libraries = {
+            name: version(name) for name in ("localagent", "torch", "transformers", "peft")
+        }
         return figures | {"device": self.student.device.type, "libraries": libraries}

@@ -54,7 +54,10 @@ def teach_household(attempt: Attempt, options: Options) -> Decision | None:
         return None
     treatment = {"hot": "heat"}.get(task["state"], task["state"]) or task["verb"]
     chore = _Chore(
-        task["target"], task["home"], treatment if treatment in APPLIANCES else None, bool(task["two"])
+        task["target"],
+        task["home"],
+        treatment if treatment in APPLIANCES else None,
+        bool(task["two"]),
     )
     failed = set()
     for step in reversed(attempt.steps):
@@ -86,7 +89,9 @@ class _Planner:
             appliance = self._nearest(APPLIANCES[chore.treatment])
             if self.survey.at != appliance:
                 return Decision(f"must {chore.treatment} it", f"go to {appliance}")
-            return Decision(f"{chore.treatment} it here", f"{chore.treatment} {held} with {appliance}")
+            return Decision(
+                f"{chore.treatment} it here", f"{chore.treatment} {held} with {appliance}"
+            )
         return self._put(held, self._home(), "deliver it", "leave it here")
 
     def _fetch(self) -> Decision | None:

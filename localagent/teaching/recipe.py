@@ -1,14 +1,11 @@
 """A recipe: the TOML file that says what to teach, from what, and for how long."""
 
-import importlib
-import runpy
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import bundled, check_format, read_toml, require_file
+from localagent.core.files import bundled, check_format, read_toml
 from localagent.core.settings import layered
 from localagent.core.tables import from_table
 from localagent.llm.adapter import SHIPPED
@@ -63,22 +60,3 @@ def read_recipe(name: str) -> tuple[Recipe, list[Round], Path]:
                 f"{where} needs epochs of 1 or more, and a learning_rate and slips between 0 and 1."
             )
     return recipe, rounds, path.parent
-
-
-def load_function(reference: str, folder: Path) -> Callable[..., Any]:
-    """The function that `file.py:name` or `package.module:name` refers to."""
-    source, _, name = reference.rpartition(":")
-    if source.endswith(".py"):
-        require_file(folder / source, "Python file")
-    try:
-        if source.endswith(".py"):
-            names = runpy.run_path(str(folder / source))
-        else:
-            names = vars(importlib.import_module(source))
-        function: Callable[..., Any] = names[name]
-    except Exception as error:  # A user's module may fail in any way.
-        raise LocalAgentError(
-            f"Cannot load {reference!r} ({type(error).__name__}: {error}). "
-            "Write it as file.py:function or package.module:function."
-        ) from None
-    return function

@@ -18,9 +18,9 @@ from transformers import LlamaConfig, LlamaForCausalLM
 from localagent.core.errors import LocalAgentError
 from localagent.core.files import atomic
 from localagent.llm.adapter import CARD_KEY
-from localagent.llm.context import default_threads
 from localagent.llm.convert import rotary_order, write_gguf
 from localagent.llm.header import read_header
+from localagent.llm.threads import default_threads
 from localagent.teaching.sequences import BATCH_SIZE, Sequence
 
 _LINEAR_LAYERS = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
@@ -108,8 +108,14 @@ def _rotated_heads(layer: str, config: Any) -> int | None:
 def _load(path: Path) -> Any:
     metadata = read_header(path).metadata
     tensors = {tensor.name: tensor for tensor in gguf.GGUFReader(path).tensors}
-    plain = not any(name.endswith((".bias", "_exps.weight", "rope_freqs.weight")) for name in tensors)
-    if metadata["general.architecture"] != "llama" or not plain or "llama.rope.scaling.type" in metadata:
+    plain = not any(
+        name.endswith((".bias", "_exps.weight", "rope_freqs.weight")) for name in tensors
+    )
+    if (
+        metadata["general.architecture"] != "llama"
+        or not plain
+        or "llama.rope.scaling.type" in metadata
+    ):
         raise LocalAgentError(
             f"{path} is not a plain Llama-architecture model, which is all that `teach` trains. "
             "Use smollm2-135m or smollm2-360m as the base."

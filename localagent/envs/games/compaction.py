@@ -9,7 +9,13 @@ from collections.abc import Iterable
 from localagent.core.episode import Attempt
 from localagent.envs.games.survey import Survey, kind_of, names_in, number_of
 
-_OUTCOMES = {"closed": "closed", "clean": "cleaned", "heat": "heated", "cool": "cooled", "put": "done"}
+_OUTCOMES = {
+    "closed": "closed",
+    "clean": "cleaned",
+    "heat": "heated",
+    "cool": "cooled",
+    "put": "done",
+}
 
 
 def compact(attempt: Attempt, level: str) -> list[str]:
@@ -38,16 +44,21 @@ def _at_a_turn(survey: Survey, event: str, revisit: bool) -> bool:
     if event != "seen":
         return event in ("taken", "put")
     kind, number = kind_of(survey.at), number_of(survey.at)
-    return revisit or not any(kind_of(p) == kind and number_of(p) < number for p in survey.unsearched)
+    return revisit or not any(
+        kind_of(p) == kind and number_of(p) < number for p in survey.unsearched
+    )
 
 
 def _unsearched(survey: Survey) -> str:
     """An untouched kind goes by its name alone; a kind that was begun shows what is left."""
     everything = _by_kind(survey.places)
-    return " ".join(
-        kind if numbers == everything[kind] else _ranges(kind, numbers)
-        for kind, numbers in _by_kind(survey.unsearched).items()
-    ) or "nothing"
+    return (
+        " ".join(
+            kind if numbers == everything[kind] else _ranges(kind, numbers)
+            for kind, numbers in _by_kind(survey.unsearched).items()
+        )
+        or "nothing"
+    )
 
 
 def _by_kind(names: Iterable[str]) -> dict[str, list[int]]:

@@ -192,7 +192,9 @@ class Engine:
 
 
 def _entities(state: State) -> dict[str, EntityInfo]:
-    entities = {variable.name: EntityInfo(variable.name, variable.type) for variable in state.variables}
+    entities = {
+        variable.name: EntityInfo(variable.name, variable.type) for variable in state.variables
+    }
     for identifier, name in official_names(entities).items():
         entity = entities[identifier]
         entity.name, entity.definite, entity.indefinite = name, "the", "a"

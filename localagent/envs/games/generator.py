@@ -108,7 +108,10 @@ def _furnish(
         for serial in range(int(rng.triangular(fewest, most + 1, fewest)))
     ]
     contents = {}
-    for kinds, chance, copies in ((plan["common"], 0.9, (1, 2, 3)), (plan["rare"], 0.33, (1, 1, 2))):
+    for kinds, chance, copies in (
+        (plan["common"], 0.9, (1, 2, 3)),
+        (plan["rare"], 0.33, (1, 1, 2)),
+    ):
         for kind in kinds:
             homes = [place for place in places if kind in fits()[place.kind]]
             if homes and rng.random() < chance:
@@ -180,7 +183,9 @@ def _problem(
     for number, place in enumerate(places, 1):
         # As in official rooms, some places share a spot, and going between them does nothing.
         neighbour = places[number - 2] if rng.random() < 0.7 else rng.choice(places)
-        shared = neighbour in spots and rng.random() < (0.15 if neighbour.kind == place.kind else 0.05)
+        shared = neighbour in spots and rng.random() < (
+            0.15 if neighbour.kind == place.kind else 0.05
+        )
         spots[place] = spots[neighbour] if shared else f"loc_bar_{number:03}"
     place_kinds = sorted({place.kind for place in places} | set(APPLIANCES.values()))
     object_kinds = sorted({thing.kind for thing in contents} | {"knife", "butterknife"})
@@ -194,9 +199,14 @@ def _problem(
     ]
     facts = ["atLocation agent1 loc_bar_000"]
     for home in place_kinds:
-        facts += [f"canContain {home}Type {kind}Type" for kind in object_kinds if kind in fits()[home]]
+        facts += [
+            f"canContain {home}Type {kind}Type" for kind in object_kinds if kind in fits()[home]
+        ]
     for place, spot in spots.items():
-        facts += [f"receptacleType {place.id} {place.kind}Type", f"receptacleAtLocation {place.id} {spot}"]
+        facts += [
+            f"receptacleType {place.id} {place.kind}Type",
+            f"receptacleAtLocation {place.id} {spot}",
+        ]
         doorless = place.kind in ("cabinet", "drawer") and rng.random() < 0.2
         if place.kind in abilities()["openable"] and not doorless:
             facts.append(f"openable {place.id}")
@@ -207,7 +217,11 @@ def _problem(
             f"objectAtLocation {thing.id} {spots[place]}",
             f"{'toggleable' if thing.kind == LAMP else 'pickupable'} {thing.id}",
         ]
-        facts += [f"{verb}able {thing.id}" for verb in APPLIANCES if thing.kind in abilities()[f"{verb}able"]]
+        facts += [
+            f"{verb}able {thing.id}"
+            for verb in APPLIANCES
+            if thing.kind in abilities()[f"{verb}able"]
+        ]
     return "\n".join(
         [
             "(define (problem generated) (:domain alfred)",

@@ -39,7 +39,9 @@ class Household:
         self._seen: dict[str, tuple[str, ...]] = {}
 
     @classmethod
-    def generated(cls, task: str | None = None, seed: int = 0, wording: str = "move") -> "Household":
+    def generated(
+        cls, task: str | None = None, seed: int = 0, wording: str = "move"
+    ) -> "Household":
         """A made-up task: `put`, `examine`, `clean`, `heat`, `cool` or `put-two`."""
         return cls(generate(task, seed, wording).game)
 

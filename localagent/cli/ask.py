@@ -1,0 +1,45 @@
+"""`ask` and `check`."""
+
+from typing import Any
+
+import click
+
+from localagent.cli import options as shared
+from localagent.cli.live import Live, episode_json, say_answer
+from localagent.cli.terminal import say_json
+
+
+@click.command()
+@click.argument("question")
+@shared.corpus_options
+@shared.near_miss_option
+@shared.agent_options
+@shared.common_options
+def ask(question: str, **options: Any) -> None:
+    """Answer a question, citing the pages read."""
+    _answer(question, False, options)
+
+
+@click.command()
+@click.argument("claim")
+@shared.corpus_options
+@shared.near_miss_option
+@shared.agent_options
+@shared.common_options
+def check(claim: str, **options: Any) -> None:
+    """Judge a claim: SUPPORTS, REFUTES or NOT ENOUGH INFO."""
+    _answer(claim, True, options)
+
+
+def _answer(text: str, claim: bool, options: dict[str, Any]) -> None:
+    from localagent.envs.wikipedia import Wikipedia
+    from localagent.retrieval.corpus import Corpus
+
+    searches = options["strategy"] not in ("standard", "cot", "cot-sc")
+    corpus = Corpus(shared.corpus_path(options["index"], options["corpus"], required=searches))
+    task = Wikipedia(text, corpus, claim=claim, near_miss=options["near_miss"])
+    episode = shared.load_agent(options, game=False).run(task, watcher=Live(options["as_json"]))
+    if options["as_json"]:
+        say_json(episode_json(episode) | {"sources": episode.sources})
+    else:
+        say_answer(episode)

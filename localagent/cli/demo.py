@@ -1,0 +1,38 @@
+"""`demo`."""
+
+import click
+
+from localagent.cli import options as shared
+from localagent.cli.live import Live, episode_json, say_answer, say_game_over
+from localagent.cli.terminal import say, say_json
+from localagent.core.files import bundled
+
+QUESTION = "In which city was the author of Frankenstein born?"
+
+
+@click.command()
+@click.option("--seed", type=int, default=0, help="Picks the household task.")
+@shared.common_options
+def demo(seed: int, as_json: bool) -> None:
+    """Watch a 135M model play a household task and answer a question."""
+    from localagent.envs.games.household import Household
+    from localagent.envs.wikipedia import Wikipedia
+    from localagent.llm.catalogue import TINY_MODEL
+
+    player = shared.load_agent({"model": TINY_MODEL}, game=True)
+    say(
+        f"1. A household task, by {TINY_MODEL} with its taught adapter\n", err=as_json, fg="magenta"
+    )
+    game = player.run(Household.generated("heat", seed), watcher=Live(as_json))
+    say_game_over(game, as_json)
+
+    say(
+        f"\n2. A question, by {TINY_MODEL} untaught: it is often wrong\n", err=as_json, fg="magenta"
+    )
+    question = Wikipedia(QUESTION, bundled("corpora", "sample.jsonl"))
+    answer = shared.load_agent({"model": TINY_MODEL}, game=False).run(
+        question, watcher=Live(as_json)
+    )
+    say_answer(answer, as_json)
+    if as_json:
+        say_json({"play": episode_json(game) | {"won": game.won}, "ask": episode_json(answer)})

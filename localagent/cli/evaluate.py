@@ -1,0 +1,95 @@
+"""`eval`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from localagent.cli import options as shared
+from localagent.cli.report import say_report
+from localagent.cli.terminal import progress_bars, say_json
+
+if TYPE_CHECKING:
+    from localagent.experiments.plan import Plan
+
+_TEACHER = "localagent.teaching.household_teacher:teach_household"
+_AS_GIVEN = (
+    "generated",
+    "first_seed",
+    "wording",
+    "near_miss",
+    "limit",
+    "context",
+    "gpu_layers",
+    "threads",
+)
+
+
+@click.command("eval")
+@click.argument("benchmark", type=click.Choice(["alfworld", "hotpotqa", "fever"]))
+@click.option("--data", metavar="PATH|NAME", help="The games or questions, or a name from `pull`.")
+@click.option("--out", type=shared.PATH, required=True, metavar="RUN", help="The run's folder.")
+@click.option("--limit", type=shared.POSITIVE, help="Take the first N tasks.")
+@click.option("--split", help="Which ALFWorld split, where --data holds several.")
+@click.option(
+    "--generated", type=shared.POSITIVE, help="Play N generated games in place of --data."
+)
+@click.option("--first-seed", type=int, default=0, help="The first generated game's seed.")
+@shared.wording_option
+@click.option(
+    "--policy", type=click.Choice(["model", "random", "teacher"]), default="model",
+    help="Who plays the games. random and teacher are baselines.",
+)  # fmt: skip
+@shared.corpus_options
+@shared.near_miss_option
+@shared.worker_options
+@shared.agent_options
+@shared.common_options
+def evaluate(out: Path, workers: int, scheduler: str | None, as_json: bool, **options: Any) -> None:
+    """Run a benchmark into a folder. The same command resumes it."""
+    from localagent.experiments import runner
+    from localagent.experiments.report import build_report
+    from localagent.experiments.summary import summarise
+
+    plan = make_plan(options)
+    with progress_bars() as progress:
+        run = runner.evaluate(plan, out, workers, scheduler, progress)
+    if as_json:
+        say_json(summarise(run))
+    else:
+        say_report(build_report([run]))
+
+
+def make_plan(options: dict[str, Any]) -> "Plan":
+    """Checks the data first, so that a mistake shows before a model is downloaded."""
+    from dataclasses import replace
+
+    from localagent.experiments.datasets import find_data
+    from localagent.experiments.plan import Plan
+    from localagent.experiments.tasks import split_folder
+
+    game, policy = options["benchmark"] == "alfworld", options.get("policy", "model")
+    if not game and (policy != "model" or options["generated"] or options["split"]):
+        raise click.UsageError("--policy, --generated and --split are for alfworld.")
+    if (options["data"] is None) == (options["generated"] is None):
+        raise click.UsageError("Give either --data or --generated." if game else "Give --data.")
+    with progress_bars() as progress:
+        data = options["data"] and find_data(options["data"], progress=progress)
+    if data and game:
+        data = split_folder(data, options["split"])
+    corpus = shared.corpus_path(options["index"], options["corpus"], required=False)
+    plan = Plan(
+        options["benchmark"],
+        data=str(data.absolute()) if data else None,
+        corpus=str(corpus.absolute()) if corpus else None,
+        policy=_TEACHER if policy == "teacher" else policy,
+        overrides=shared.overrides(options),
+        **{name: options[name] for name in _AS_GIVEN if name in options},
+    )
+    plan.check()
+    if data and not game:
+        plan.tasks()
+    if policy != "model":
+        return plan
+    model, adapter = shared.model_files(options["model"], options["adapter"], game)
+    return replace(plan, model=str(model), adapter=str(adapter) if adapter else None)

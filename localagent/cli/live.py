@@ -1,0 +1,66 @@
+"""An episode on the terminal, as it is written."""
+
+from dataclasses import asdict
+from typing import Any
+
+from localagent.cli.terminal import say
+from localagent.core.episode import Attempt, Episode
+from localagent.core.policy import Watcher
+
+_LINES: tuple[tuple[str, dict[str, Any]], ...] = (
+    ("Thought: ", {"fg": "cyan"}),
+    ("Action: ", {"fg": "green", "bold": True}),
+)
+
+
+class Live(Watcher):
+    """With `err`, it keeps off standard output. `typed` steps are already on the screen."""
+
+    def __init__(self, err: bool = False, typed: bool = False) -> None:
+        self._err, self._typed = err, typed
+        self._task: str | None = None
+        self._shown = ["", ""]
+
+    def started(self, attempt: Attempt) -> None:
+        if attempt.task != self._task:
+            say(attempt.task + "\n", err=self._err, bold=True)
+        self._task = attempt.task
+
+    def wrote(self, thought: str, action: str) -> None:
+        for line, text in enumerate((thought, action)):
+            shown, (label, style) = self._shown[line], _LINES[line]
+            if len(text) > len(shown):
+                opening = "" if shown else "\n" * bool(line and self._shown[0]) + label
+                say(opening + text[len(shown) :], err=self._err, nl=False, **style)
+                self._shown[line] = text
+
+    def stepped(self, attempt: Attempt) -> None:
+        step = attempt.steps[-1]
+        if not self._typed:
+            self.wrote(step.thought, step.action)
+            say(err=self._err)
+        self._shown = ["", ""]
+        say(f"Observation: {step.observation}\n" if step.observation else "", err=self._err)
+
+
+def episode_json(episode: Episode) -> dict[str, Any]:
+    steps = [asdict(step) for step in episode.steps]
+    return {"answer": episode.answer, "stop_reason": episode.stop_reason, "steps": steps}
+
+
+def say_game_over(episode: Episode, err: bool = False) -> None:
+    count = len(episode.steps)
+    actions = f"{count} action{'s' * (count != 1)}"
+    text = (
+        f"Won in {actions}." if episode.won else f"Not won: {episode.stop_reason} after {actions}."
+    )
+    say(text, err=err, bold=True)
+
+
+def say_answer(episode: Episode, err: bool = False) -> None:
+    if episode.answer is None:
+        say(f"No answer: {episode.stop_reason}.", err=err, bold=True)
+    else:
+        forced = "" if episode.stop_reason == "finished" else f" (forced: {episode.stop_reason})"
+        say(f"Answer: {episode.answer}{forced}", err=err, bold=True)
+    say(f"Pages read: {'; '.join(episode.sources) or 'none'}", err=err)

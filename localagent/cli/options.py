@@ -1,0 +1,143 @@
+"""Options that several commands share, and what they resolve to."""
+
+import os
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from localagent.cli.terminal import progress_bars
+from localagent.core.errors import LocalAgentError
+from localagent.core.files import read_text
+from localagent.core.settings import CHOICES, MAX_SAMPLES, Settings, layered
+
+if TYPE_CHECKING:
+    from localagent.agents.agent import Agent
+
+Command = Callable[..., Any]
+PATH = click.Path(path_type=Path)
+POSITIVE = click.IntRange(min=1)
+
+
+def _go_offline(context: click.Context, parameter: click.Parameter, value: bool) -> None:
+    if value:
+        os.environ["LOCALAGENT_OFFLINE"] = "1"
+
+
+def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _choice(name: str, about: str) -> Callable[[Command], Command]:
+    return click.option(f"--{name}", type=click.Choice(CHOICES[name]), help=about)
+
+
+def _switch(name: str, about: str) -> Callable[[Command], Command]:
+    return click.option(f"--{name}/--no-{name}", default=None, help=about)
+
+
+offline_option = click.option(
+    "--offline", is_flag=True, expose_value=False, callback=_go_offline, help="Forbid downloads."
+)
+common_options = _together(
+    click.option("--json", "as_json", is_flag=True, help="Print one JSON value."), offline_option
+)
+corpus_options = _together(
+    click.option("--index", type=PATH, metavar="DIR", help="An index that `index` built."),
+    click.option("--corpus", type=PATH, metavar="FILE", help="A small file to search in memory."),
+)
+near_miss_option = click.option(
+    "--near-miss", type=click.Choice(["passages", "titles"]), default="passages",
+    help="What a search that names no page gives. The paper's is titles.",
+)  # fmt: skip
+wording_option = click.option(
+    "--wording", type=click.Choice(["move", "put"]), default="move",
+    help="How a generated game says to put an object down.",
+)  # fmt: skip
+worker_options = _together(
+    click.option("--workers", type=POSITIVE, default=1, help="Local processes to run tasks in."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run the tasks on this Dask cluster."),
+)
+agent_options = _together(
+    click.option("--model", metavar="NAME|PATH", help="A catalogue name or a GGUF file."),
+    click.option("--adapter", metavar="NAME|PATH|none", help="A LoRA adapter."),
+    _choice("strategy", "The method. [react]"),
+    _choice("grammar", "What the model may write. [observed]"),
+    click.option("--seed", type=int, help="Seeds sampling, and picks play's generated task. [0]"),
+    click.option("--max-steps", type=POSITIVE, help="[50 in games, 7 for questions, 5 for claims]"),
+    click.option("--max-tokens", type=POSITIVE, help="Stop an attempt that has written this many."),
+    click.option("--max-seconds", type=click.FloatRange(min=0), help="Stop an attempt this late."),
+    click.option("--thought-tokens", type=POSITIVE, help="The longest thought."),
+    click.option("--temperature", type=click.FloatRange(0, 100), help="[0]"),
+    click.option("--samples", type=click.IntRange(1, MAX_SAMPLES), help="CoT-SC's chains. [21]"),
+    click.option("--sample-temperature", type=click.FloatRange(0, 100), help="CoT-SC's. [0.7]"),
+    _switch("loop-guard", "Withhold actions that close a cycle, and stop when stuck. [on]"),
+    _switch("force-answer", "At a limit, allow only finish. [on]"),
+    _choice("compaction", "How household text is shortened."),
+    _choice("labels", "How the prompt marks thoughts and actions."),
+    click.option("--instructions", metavar="FILE", help="Your own instructions, as text."),
+    click.option("--examples", metavar="FILE|none", help="Your own worked examples, as TOML."),
+    click.option("--shots", type=click.IntRange(min=0), help="Use only the first N examples."),
+    click.option("--threads", type=click.IntRange(1, 512), help="CPU threads for the model."),
+    click.option(
+        "--context", type=click.IntRange(1, 1 << 21), help="Context size in tokens. [4096]"
+    ),
+    click.option("--gpu-layers", type=click.IntRange(min=-1), default=-1, help="[all, if a GPU]"),
+)
+
+
+def overrides(options: dict[str, Any]) -> dict[str, Any]:
+    """The settings that the user gave, with files read in."""
+    from localagent.agents.examples import parse_examples
+
+    given = {f.name: options[f.name] for f in fields(Settings) if options.get(f.name) is not None}
+    if "instructions" in given:
+        given["instructions"] = read_text(Path(given["instructions"]), "instructions file")
+    if (path := given.get("examples")) is not None:
+        given["examples"] = "" if path == "none" else read_text(Path(path), "examples file")
+        parse_examples(given["examples"], path)
+    layered(given)
+    return given
+
+
+def corpus_path(index: Path | None, corpus: Path | None, required: bool) -> Path | None:
+    if (index and corpus) or (required and not (index or corpus)):
+        raise click.UsageError("Give either --index DIR or --corpus FILE.")
+    if index and not index.is_dir():
+        raise LocalAgentError(f"There is no index at {index}. Build one with `localagent index`.")
+    return index or corpus
+
+
+def model_files(model: str | None, adapter: str | None, game: bool) -> tuple[Path, Path | None]:
+    """The model and the adapter. A game on the household adapter's base gets it unless told not to."""
+    from localagent.llm.adapter import find_adapter
+    from localagent.llm.catalogue import QUESTION_MODEL, TINY_MODEL, find_model
+    from localagent.llm.header import read_header
+
+    chosen = None if adapter in (None, "none") else find_adapter(str(adapter))
+    if model is None and chosen and chosen.card:
+        model = chosen.card["base"]["name"]
+    with progress_bars() as progress:
+        path = find_model(model or (TINY_MODEL if game else QUESTION_MODEL), progress=progress)
+    header = read_header(path)
+    if game and adapter is None and (household := find_adapter("household")).fits(header):
+        chosen = household
+    return path.absolute(), chosen.path.absolute() if chosen else None
+
+
+def load_agent(options: dict[str, Any], game: bool) -> "Agent":
+    from localagent.agents.agent import Agent
+
+    settings = overrides(options)
+    model, adapter = model_files(options.get("model"), options.get("adapter"), game)
+    runtime = {
+        name: options[name] for name in ("threads", "context", "gpu_layers") if name in options
+    }
+    return Agent(model, adapter, **runtime, **settings)

@@ -1,0 +1,99 @@
+"""`play`."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from localagent.cli import options as shared
+from localagent.cli.live import Live, episode_json, say_game_over
+from localagent.cli.terminal import say, say_json
+from localagent.core.episode import Attempt, Episode
+from localagent.core.policy import Decision, Options
+from localagent.envs.games.gamefile import TASK_KINDS
+
+
+@click.command()
+@click.argument("game", type=shared.PATH, required=False)
+@click.option("--task", type=click.Choice(TASK_KINDS), help="The kind of task to generate.")
+@shared.wording_option
+@click.option("--human", is_flag=True, help="Play it yourself.")
+@click.option(
+    "--save", type=shared.PATH, metavar="RUN", help="Add your game to a run, for `teach`."
+)
+@shared.agent_options
+@shared.common_options
+def play(
+    game: Path | None,
+    task: str | None,
+    wording: str,
+    human: bool,
+    save: Path | None,
+    **options: Any,
+) -> None:
+    """Play an ALFWorld game file, or a generated task."""
+    from localagent.envs.games.household import Household
+
+    if game and task:
+        raise click.UsageError("Give a game file or --task, not both.")
+    if save and not human:
+        raise click.UsageError("--save keeps --human games. `eval` records a model's.")
+    if human:
+        episode = _play_by_hand(game, task, wording, save, options)
+    else:
+        room = Household(game) if game else Household.generated(task, options["seed"] or 0, wording)
+        episode = shared.load_agent(options, game=True).run(room, watcher=Live(options["as_json"]))
+    if options["as_json"]:
+        say_json(episode_json(episode) | {"won": episode.won})
+    else:
+        say_game_over(episode)
+
+
+def _play_by_hand(
+    game: Path | None, kind: str | None, wording: str, save: Path | None, options: dict[str, Any]
+) -> Episode:
+    from contextlib import nullcontext
+
+    from localagent.agents.loop import run_attempt
+    from localagent.core.files import write_json
+    from localagent.experiments.plan import Plan
+    from localagent.experiments.runfolder import SUMMARY, Result, open_run
+    from localagent.experiments.scoring import score
+    from localagent.experiments.summary import summarise
+    from localagent.experiments.tasks import Task, generated_task
+    from localagent.retrieval.corpus import Corpus
+
+    steps = {"max_steps": options["max_steps"]} if options["max_steps"] else {}
+    plan = Plan("alfworld", policy="human", overrides={"loop_guard": False} | steps)
+    if game:
+        task = Task(game.absolute().parent.name, game=str(game.absolute()))
+    else:
+        task = generated_task(kind, options["seed"] or 0, wording)[0]
+    room, err = plan.environment(task, Corpus(None)), options["as_json"]
+    with open_run(save, plan.manifest(0, None)) if save else nullcontext() as run:
+        say("Type an action, or `thought > action`. `?` lists the verbs, and `quit` ends.", err=err)
+        attempt = run_attempt(
+            room, _ask_the_person, plan.settings(), "react", Live(err, typed=True)
+        )
+        task = replace(task, id=f"{task.id}#{len(run.results) + 1}") if run else task
+        episode = Episode(task.id, (attempt,))
+        if run:
+            seconds = sum(step.seconds for step in attempt.steps)
+            run.add(Result(task, episode, score("alfworld", task, episode), seconds))
+            write_json(run.folder / SUMMARY, summarise(run))
+    return episode
+
+
+def _ask_the_person(attempt: Attempt, options: Options) -> Decision | None:
+    while True:
+        say("> ", err=True, nl=False)
+        line = sys.stdin.readline()
+        thought, _, typed = line.rpartition(">")
+        action = " ".join(typed.lower().split())
+        if not line or action in ("quit", "exit"):
+            return None
+        if action not in ("", "?"):
+            return Decision(thought.strip(), action)
+        say("\n".join(verb.usage for verb in options.verbs), err=True)

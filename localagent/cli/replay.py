@@ -1,0 +1,37 @@
+"""`replay`."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from localagent.cli import options as shared
+from localagent.cli.terminal import progress_bars, say, say_json
+
+
+@click.command()
+@click.argument("folder", type=shared.PATH, metavar="RUN")
+@click.option("--data", type=shared.PATH, help="The split's folder of games, if it has moved.")
+@shared.corpus_options
+@shared.common_options
+def replay(
+    folder: Path, data: Path | None, index: Path | None, corpus: Path | None, as_json: bool
+) -> None:
+    """Rerun a run's actions with no model. Exits with 1 at the first difference."""
+    from localagent.experiments import replay as replaying
+    from localagent.experiments.runfolder import read_run
+
+    run, pages = read_run(folder), shared.corpus_path(index, corpus, required=False)
+    with progress_bars() as progress:
+        found = replaying.replay(
+            run, str(data) if data else None, str(pages) if pages else None, progress
+        )
+    if as_json:
+        say_json({"episodes": len(run.results), "difference": found and asdict(found)})
+    elif found:
+        say(f"Task {found.task_id} differs at {found.where}", bold=True)
+        say(f"Recorded: {found.recorded}\nReplayed: {found.replayed}")
+    else:
+        say(f"All {len(run.results)} episodes replay with the same observations and scores.")
+    if found:
+        raise SystemExit(1)

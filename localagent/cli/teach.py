@@ -1,0 +1,34 @@
+"""`teach`."""
+
+from pathlib import Path
+
+import click
+
+from localagent.cli import options as shared
+from localagent.cli.terminal import progress_bars, say, say_json
+
+
+@click.command()
+@click.argument("recipe")
+@click.option("--out", type=shared.PATH, metavar="FILE", help="The adapter. [RECIPE's name].gguf")
+@click.option(
+    "--minutes", type=click.FloatRange(min=0), help="Stop this late, with what is learnt."
+)
+@shared.common_options
+def teach(recipe: str, out: Path | None, minutes: float | None, as_json: bool) -> None:
+    """Train a LoRA adapter. RECIPE is a TOML file, or `household`. The same command resumes."""
+    from localagent.teaching import course
+
+    out = out or Path(f"{Path(recipe).stem}.gguf")
+    with progress_bars() as progress:
+        card = course.teach(recipe, out, minutes, progress=progress)
+    figures = card["training"]
+    if as_json:
+        say_json({"adapter": str(out)} | card)
+        return
+    say(
+        f"Wrote {out}: {figures['sequences']:,} sequences, {figures['tokens']:,} tokens, "
+        f"{figures['seconds'] / 60:.1f} minutes, final loss {figures['loss']:.4f}."
+    )
+    if not figures["complete"]:
+        say("Time ran out before the recipe's end. Run the same command to go on.")

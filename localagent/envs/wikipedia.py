@@ -1,0 +1,111 @@
+"""Wikipedia as an environment: the ReAct paper's search, lookup and finish."""
+
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+from localagent.core.actions import Action, Parameter, Verb
+from localagent.core.environment import Briefing, Observation
+from localagent.core.errors import LocalAgentError
+from localagent.core.files import bundled, read_text
+from localagent.retrieval.corpus import Corpus, opening
+from localagent.retrieval.page import Page, clean, title_key
+
+VERDICTS = ("SUPPORTS", "REFUTES", "NOT ENOUGH INFO")
+NEAR_MISSES = ("passages", "titles")
+PASSAGES, TITLES = 3, 5
+_READING = (
+    Verb("search[{title}]", "opens the page with that title, or else shows the closest ones"),
+    Verb("lookup[{words}]", "shows the next sentence of the open page that holds the words"),
+)
+_ANSWER = Verb("finish[{answer}]", "ends the task with a short answer")
+_VERDICT = Verb(
+    "finish[{verdict}]", f"ends the task with one of: {', '.join(VERDICTS)}",
+    (Parameter("verdict", VERDICTS),),
+)  # fmt: skip
+
+
+class Wikipedia:
+    """A question to answer, or with `claim=True` a claim to judge, from the pages of `corpus`.
+
+    A search that names no page gives the best `passages`, or only `titles` as in the paper.
+    """
+
+    def __init__(
+        self,
+        text: str,
+        corpus: Corpus | str | Path,
+        *,
+        claim: bool = False,
+        near_miss: str = "passages",
+    ) -> None:
+        if not text.strip():
+            raise LocalAgentError(f"The {'claim' if claim else 'question'} is empty. Write one.")
+        if near_miss not in NEAR_MISSES:
+            raise LocalAgentError(f"near_miss is {near_miss!r}. Choose passages or titles.")
+        self.task_id = f"{'Claim' if claim else 'Question'}: {clean(text)}"
+        self.briefing = wikipedia_briefing("claims" if claim else "questions")
+        self._corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
+        self._verbs = (*_READING, _VERDICT if claim else _ANSWER)
+        self._near_miss = near_miss
+        self.reset()
+
+    def reset(self) -> Observation:
+        self._page: Page | None = None
+        self._searches: Counter[str] = Counter()
+        self._lookup = ("", 0)
+        return Observation(self.task_id, self._verbs)
+
+    def step(self, action: Action) -> Observation:
+        argument = action.arguments[0].strip()
+        if action.verb == "finish":
+            return Observation("", done=True, answer=argument)
+        text, sources = self._search(argument) if action.verb == "search" else self._find(argument)
+        return Observation(text, self._verbs, sources=tuple(sources))
+
+    def _search(self, query: str) -> tuple[str, list[str]]:
+        page = self._corpus.page(query)
+        if page and page.candidates:
+            return f"{page.title} may mean: {'; '.join(page.candidates[: 2 * TITLES])}.", []
+        if page and (page != self._page or self._near_miss == "titles"):
+            self._page, self._lookup = page, ("", 0)
+            return opening(page), [page.title]
+        if self._near_miss == "titles":
+            titles = [hit.page.title for hit in self._corpus.search(query, TITLES)]
+            return f"No such page. Similar: {'; '.join(titles) or 'none'}.", []
+        # Asking again moves down the ranking, past the page itself if there is one.
+        start = bool(page) + PASSAGES * self._searches[title_key(query)]
+        self._searches[title_key(query)] += 1
+        hits = self._corpus.search(query, start + PASSAGES)[start:]
+        if not hits:
+            return f"{'Nothing more' if start else 'Nothing'} matches. Try other words.", []
+        if not page:
+            self._page, self._lookup = hits[0].page, ("", 0)
+        lead = "That page is open. Others:" if page else "No such page. Closest:"
+        passages = " ".join(f"({hit.page.title}) {hit.text}" for hit in hits)
+        return f"{lead} {passages}", [hit.page.title for hit in hits]
+
+    def _find(self, words: str) -> tuple[str, list[str]]:
+        if self._page is None:
+            return "No page is open. Search first.", []
+        key = title_key(words)
+        matches = [sentence for sentence in self._page.sentences if key in title_key(sentence)]
+        shown = self._lookup[1] if self._lookup[0] == key else 0
+        if shown >= len(matches):
+            return f"No {'more results' if shown else 'result'} in {self._page.title}.", []
+        self._lookup = (key, shown + 1)
+        return f"({shown + 1} of {len(matches)}) {matches[shown]}", [self._page.title]
+
+
+@cache
+def wikipedia_briefing(name: str) -> Briefing:
+    def text(file: str) -> str:
+        return read_text(bundled("environments", f"{name}/{file}"), "prompt")
+
+    return Briefing(
+        name=name,
+        instructions=text("instructions.txt"),
+        direct_instructions=text("direct.txt"),
+        examples=text("examples.toml"),
+        settings={"max_steps": 5 if name == "claims" else 7},
+    )

@@ -1,0 +1,53 @@
+"""Sorting episodes as the ReAct paper sorts its failures.
+
+The paper's authors read each trajectory. These rules only approximate that reading.
+"""
+
+from localagent.core.answers import normalise
+from localagent.core.episode import Episode
+from localagent.envs.wikipedia import VERDICTS
+from localagent.experiments.scoring import f1, page_recall
+from localagent.experiments.tasks import Task
+
+NEAR_MISS_F1 = 0.5
+_UNQUOTABLE = {"yes", "no", *map(normalise, VERDICTS)}
+
+
+def outcome(task: Task, episode: Episode, correct: bool) -> str:
+    """The first rule that fits."""
+    if episode.error:
+        return "crash"
+    gold, answer = task.gold, episode.answer
+    if correct:
+        if gold is None:
+            return "won"
+        supported = _quoted(gold, episode) if _quotable(gold) else _retrieved(task, episode)
+        return "correct" if supported else "correct but unsupported"
+    if gold and answer and _quotable(gold) and f1(answer, gold) >= NEAR_MISS_F1:
+        return "near miss of the label"
+    if episode.stop_reason in ("loop", "gave_up"):
+        return str(episode.stop_reason).replace("_", " ")
+    if not episode.result.steps or not episode.result.steps[-1].well_formed:
+        return "malformed"
+    if episode.stop_reason != "finished" or gold is None:
+        return "out of steps"
+    if not _retrieved(task, episode):
+        return "evidence never retrieved"
+    if answer and _quotable(answer) and not _quoted(answer, episode):
+        return "answer not in any observation"
+    return "retrieved but misread"
+
+
+def _quotable(answer: str) -> bool:
+    return normalise(answer) not in _UNQUOTABLE
+
+
+def _quoted(answer: str, episode: Episode) -> bool:
+    return any(f" {normalise(answer)} " in f" {normalise(s.observation)} " for s in episode.steps)
+
+
+def _retrieved(task: Task, episode: Episode) -> bool:
+    if task.evidence:
+        return page_recall(task, episode) == 1
+    gold = task.gold or ""
+    return _quoted(gold, episode) if _quotable(gold) else bool(episode.sources)

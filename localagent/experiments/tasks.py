@@ -1,0 +1,149 @@
+"""The tasks of each benchmark, read from its files."""
+
+import hashlib
+import logging
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from localagent.core.errors import LocalAgentError
+from localagent.core.files import sha256_of
+from localagent.core.records import Record, read_records
+from localagent.envs.games.gamefile import GAME_FILE, counts, read_game
+from localagent.envs.games.generator import generate
+from localagent.envs.wikipedia import VERDICTS
+from localagent.retrieval.page import clean
+from localagent.retrieval.rows import fever_title
+
+SPLIT_SIZES = {"train": 3553, "valid_train": 200, "valid_seen": 140, "valid_unseen": 134}
+_KINDS = {
+    "pick_and_place_simple": "put",
+    "look_at_obj_in_light": "examine",
+    "pick_clean_then_place_in_recep": "clean",
+    "pick_heat_then_place_in_recep": "heat",
+    "pick_cool_then_place_in_recep": "cool",
+    "pick_two_obj_and_place": "put-two",
+}
+_ROOMS = {"": "kitchen", "2": "livingroom", "3": "bedroom", "4": "bathroom"}
+log = logging.getLogger("localagent")
+
+
+@dataclass(frozen=True)
+class Task:
+    """A question or claim (`text`), a game file (`game`, under the data folder), or the arguments
+    of a `generated` game. Any one list in `evidence` holds all the pages that an answer needs."""
+
+    id: str
+    text: str = ""
+    gold: str | None = None
+    evidence: list[list[str]] = field(default_factory=list)
+    game: str | None = None
+    generated: dict[str, Any] | None = None
+    groups: dict[str, str] = field(default_factory=dict)
+
+
+def generated_task(kind: str | None, seed: int, wording: str) -> tuple[Task, str]:
+    """The task, and the text of its problem."""
+    made = generate(kind, seed, wording)
+    arguments = {"task": made.kind, "seed": seed, "wording": wording}
+    groups = {"kind": made.kind, "room": made.room}
+    return Task(made.game.name, generated=arguments, groups=groups), made.game.problem
+
+
+def generated_tasks(count: int, first_seed: int, wording: str) -> tuple[list[Task], str]:
+    """The tasks, and a hash that changes if the generator does."""
+    made = [generated_task(None, seed, wording) for seed in range(first_seed, first_seed + count)]
+    text = wording + "".join(problem for _, problem in made)
+    return [task for task, _ in made], hashlib.sha256(text.encode()).hexdigest()
+
+
+def split_folder(data: Path, split: str | None) -> Path:
+    """The folder of one split. A folder that holds several must be told which."""
+    if not data.exists():
+        raise LocalAgentError(
+            f"There is no data at {data}. Fetch the games with `localagent pull alfworld`, "
+            "or use --generated N."
+        )
+    nearby = [data, *data.glob("*/"), *data.glob("json*/*/")]
+    found = {path.name: path for path in nearby if path.name in SPLIT_SIZES}
+    if split in found or (split is None and len(found) <= 1):
+        return found[split] if split else next(iter(found.values()), data)
+    raise LocalAgentError(
+        f"{data} holds these splits: {', '.join(sorted(found)) or 'none'}. Choose one with --split."
+    )
+
+
+def game_tasks(folder: Path) -> tuple[list[Task], str]:
+    """The games that the official benchmark counts, and a hash of them."""
+    tasks, digest = [], hashlib.sha256()
+    for path in [folder] if folder.is_file() else sorted(folder.rglob(GAME_FILE)):
+        try:
+            if not counts(path, read_game(path)):
+                continue
+        except LocalAgentError as error:  # It stays in, and fails, so the score is not flattered.
+            log.warning("%s", error)
+        words = path.absolute().parent.parent.name.split("-")
+        kind, plan = words[0], words[-1]  # A floor plan's hundreds digit gives its kind of room.
+        room = _ROOMS.get(plan[:-2], "other") if plan.isdigit() else "other"
+        name = path.relative_to(folder).as_posix()
+        groups = {"kind": _KINDS.get(kind, "other"), "room": room}
+        tasks.append(Task(name.removesuffix(f"/{GAME_FILE}"), game=name, groups=groups))
+        digest.update(f"{name} {sha256_of(path)}".encode())
+    if not tasks:
+        raise LocalAgentError(
+            f"{folder} holds no solvable {GAME_FILE} file. Fetch the games with "
+            "`localagent pull alfworld`, or use --generated N."
+        )
+    if SPLIT_SIZES.get(folder.name, len(tasks)) != len(tasks):
+        log.warning(
+            "%s has %d games that count, and the official split has %d. Scores will not compare.",
+            folder, len(tasks), SPLIT_SIZES[folder.name],
+        )  # fmt: skip
+    return tasks, digest.hexdigest()
+
+
+def question_tasks(path: Path, claims: bool) -> tuple[list[Task], str]:
+    """HotpotQA's questions, FEVER's claims or a user's own, and a hash of what they say."""
+    keys = (("claim", "question"), ("label", "answer")) if claims else (("question",), ("answer",))
+    tasks = []
+    for number, (where, row) in enumerate(read_records(path, "task file", keys[0]), 1):
+        text, gold = (_cell(row, names, where) for names in keys)
+        if claims and (gold := gold.upper().replace("_", " ")) not in VERDICTS:
+            raise LocalAgentError(f"{where} has the label {gold!r}. Use: {', '.join(VERDICTS)}.")
+        try:
+            evidence = _fever_evidence(row) if claims else _hotpotqa_evidence(row)
+        except (TypeError, ValueError, KeyError, AttributeError):
+            raise LocalAgentError(f"{where} has malformed evidence. Mend or remove it.") from None
+        name = next((row[key] for key in ("_id", "id") if row.get(key) not in (None, "")), number)
+        groups = {"kind": row["type"]} if isinstance(row.get("type"), str) and row["type"] else {}
+        tasks.append(Task(clean(str(name)), text, gold, evidence, groups=groups))
+    if not tasks:
+        raise LocalAgentError(f"{path} holds no task. Give it a row with a {keys[0][0]}.")
+    name, uses = Counter(task.id for task in tasks).most_common(1)[0]
+    if uses > 1:
+        raise LocalAgentError(f"{path} uses the id {name!r} {uses} times. Make each id unique.")
+    return tasks, hashlib.sha256(repr(tasks).encode()).hexdigest()
+
+
+def _cell(row: Record, names: tuple[str, ...], where: str) -> str:
+    for name in names:
+        if isinstance(row.get(name), str | int | float) and (text := clean(str(row[name]))):
+            return text
+    raise LocalAgentError(f"{where} has no {names[0]}. Add one, or remove the row.")
+
+
+def _hotpotqa_evidence(row: Record) -> list[list[str]]:
+    facts = row.get("supporting_facts")
+    if not facts or isinstance(facts, str):
+        return []
+    titles = facts["title"] if isinstance(facts, dict) else [title for title, _ in facts]
+    return [sorted({clean(title) for title in titles})]
+
+
+def _fever_evidence(row: Record) -> list[list[str]]:
+    groups = [group for group in row.get("evidence") or [] if isinstance(group, list)]
+    sets = {
+        tuple(sorted({fever_title(page) for _, _, page, _ in group if page})) for group in groups
+    }
+    return [list(pages) for pages in sorted(sets) if pages]
