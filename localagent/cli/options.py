@@ -116,7 +116,7 @@ def corpus_path(index: Path | None, corpus: Path | None, required: bool) -> Path
 
 
 def model_files(model: str | None, adapter: str | None, game: bool) -> tuple[Path, Path | None]:
-    """The model and the adapter. A game on the household adapter's base gets it unless told not to."""
+    """The model and the adapter. A game gets the household adapter by default, where it fits."""
     from localagent.llm.adapter import find_adapter
     from localagent.llm.catalogue import QUESTION_MODEL, TINY_MODEL, find_model
     from localagent.llm.header import read_header

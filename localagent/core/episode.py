@@ -78,7 +78,8 @@ def attempt_from_json(record: dict[str, Any]) -> Attempt:
     """The inverse of `dataclasses.asdict`."""
     steps = [Step(**step | {"sources": tuple(step["sources"])}) for step in record["steps"]]
     verbs = [(usage, description) for usage, description in record["verbs"]]
-    return Attempt(**record | {"steps": tuple(steps), "verbs": tuple(verbs)})
+    fields: dict[str, Any] = record | {"steps": tuple(steps), "verbs": tuple(verbs)}
+    return Attempt(**fields)
 
 
 def episode_from_json(record: dict[str, Any]) -> Episode:

@@ -6,11 +6,11 @@ import gzip
 import io
 import json
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any
 
 from localagent.core.errors import LocalAgentError
 from localagent.core.files import MEGABYTE, as_text, parse_json, require_file
@@ -29,7 +29,7 @@ def open_text(path: Path, what: str) -> Iterator[IO[str]]:
     with path.open("rb") as raw:
         unpack = _COMPRESSIONS.get(raw.peek(3)[:3])
         try:
-            stream = io.BufferedReader(unpack(raw)) if unpack else cast(io.BufferedReader, raw)
+            stream = io.BufferedReader(unpack(raw)) if unpack else raw
             with as_text(stream) as text:
                 yield text
         except (EOFError, zlib.error, OSError) as error:
@@ -38,7 +38,7 @@ def open_text(path: Path, what: str) -> Iterator[IO[str]]:
             raise LocalAgentError(f"{path} is cut short or damaged. Fetch it again.") from None
 
 
-def read_records(path: Path, what: str, columns: Collection[str]) -> Iterator[tuple[str, Record]]:
+def read_records(path: Path, what: str, columns: Sequence[str]) -> Iterator[tuple[str, Record]]:
     """Each row with its position. Keys are lower-cased. A CSV header has one of `columns`."""
     with open_text(path, what) as text:
         for where, row in _rows(path, _lines(text, path), columns):
@@ -60,7 +60,7 @@ def _too_large(path: Path) -> LocalAgentError:
     return LocalAgentError(f"{path} holds a JSON value of over 1 GB. Save it as JSON Lines.")
 
 
-def _rows(path: Path, lines: Iterator[str], columns: Collection[str]) -> Iterator[tuple[str, Any]]:
+def _rows(path: Path, lines: Iterator[str], columns: Sequence[str]) -> Iterator[tuple[str, Any]]:
     numbered = enumerate(lines, 1)
     start, first = next(((n, line) for n, line in numbered if line.strip()), (0, ""))
     opening = first.lstrip()[:1]
@@ -103,12 +103,13 @@ def _as_rows(value: Any) -> list[Any]:
 
 
 def _csv_rows(
-    path: Path, lines: Iterator[str], start: int, columns: Collection[str]
+    path: Path, lines: Iterator[str], start: int, columns: Sequence[str]
 ) -> Iterator[tuple[str, Record]]:
     csv.field_size_limit(16 * MEGABYTE)
     try:
         # Spreadsheets put titles above the header, and pick the separator by country.
-        for number, line in zip(range(start, start + _HEADER_WITHIN), lines, strict=False):
+        for line in islice(lines, _HEADER_WITHIN):
+            start += 1
             separator = max(",;\t|", key=line.count)
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             header = [cell.strip().lower() for cell in cells]
@@ -116,12 +117,13 @@ def _csv_rows(
                 break
         else:
             raise LocalAgentError(
-                f"{path} is not JSON, JSON Lines, or CSV with a {' or '.join(columns)} column. "
+                f"{path} is not JSON, JSON Lines, or CSV with a {columns[0]!r} column. "
                 "Save it as one of these."
             )
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         for row in reader:
-            where, row = f"Line {number + reader.line_num} of {path}", [c.strip() for c in row]
+            where = f"Line {start - 1 + reader.line_num} of {path}"
+            row = [cell.strip() for cell in row]
             if any(row[len(header) :]):
                 raise LocalAgentError(f"{where} has more cells than the header. Quote its text.")
             if any(row) and [cell.lower() for cell in row] != header:

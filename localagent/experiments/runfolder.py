@@ -43,9 +43,9 @@ class Run:
 
     def add(self, result: Result) -> None:
         episode = result.episode
-        record = {"task_id": episode.task_id, "answer": episode.answer, "scores": result.scores}
-        record |= {"seconds": result.seconds, "task": asdict(result.task)} | asdict(episode)
-        append_to_journal(self.folder / EPISODES, record)
+        head = {"task_id": episode.task_id, "answer": episode.answer, "scores": result.scores}
+        task = {"seconds": result.seconds, "task": asdict(result.task)}
+        append_to_journal(self.folder / EPISODES, {**head, **task, **asdict(episode)})
         self.results.append(result)
 
 
@@ -92,7 +92,7 @@ def open_run(folder: Path, manifest: dict[str, Any]) -> Iterator[Run]:
 
 def protocol(manifest: dict[str, Any]) -> dict[str, Any]:
     """Everything that decides a run's results, under flat names."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for part in PROTOCOL:
         value = manifest[part]
         suffix = " hash" if part == "sha256" else ""

@@ -75,9 +75,8 @@ class Context:
         options.kv_unified = True  # Without it, copying part of a sequence aborts the process.
         options.swa_full = True  # Lets a sliding-window cache rewind.
         if not (gpu_layers and llama.llama_supports_gpu_offload()):
-            options.flash_attn_type = int(
-                os.environ.get("FA", llama.LLAMA_FLASH_ATTN_TYPE_DISABLED)
-            )
+            # On a CPU it speeds up one long read, and slows the short batches that steps are.
+            options.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_DISABLED
         self._context = _loaded(llama.llama_init_from_model(model, options), path)
         owned.callback(llama.llama_free, self._context)
         self._memory = llama.llama_get_memory(self._context)

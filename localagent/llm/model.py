@@ -106,7 +106,7 @@ class LlamaModel:
         return kind(self.tokenizer, form, seed, limit)
 
     def _keep_shared(self, prompt: Prompt, tokens: list[int]) -> int:
-        """Cut the cache to what `tokens` may reuse. Returns how many tokens follow the shared part."""
+        """Cut the cache to what `tokens` may reuse. Returns how many are left to read."""
         prefix = self.tokenizer.prefix(prompt)
         shared = len(prefix)
         if prompt.transcript:

@@ -97,5 +97,6 @@ def opening(page: Page) -> str:
 def _best_passage(page: Page, query: list[str]) -> str:
     """The sentence that best matches what the title doesn't, or else the first."""
     sentences, title = [sentence for sentence in page.sentences if sentence], terms(page.title)
-    best = Ranker(sentences).best([word for word in query if word not in title])
+    # With the usual penalty, a two-word infobox line beats the sentence that has every term.
+    best = Ranker(sentences, length_penalty=0.2).best([word for word in query if word not in title])
     return sentences[best[0][1] if best else 0]

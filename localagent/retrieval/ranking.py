@@ -27,10 +27,12 @@ def terms(text: str) -> list[str]:
 
 
 class Ranker:
-    def __init__(self, texts: Sequence[str]) -> None:
+    """`length_penalty` is BM25's b: how far a short text is favoured over a long one."""
+
+    def __init__(self, texts: Sequence[str], length_penalty: float = 0.75) -> None:
         documents = [terms(text) or [""] for text in texts]
         # Okapi's weights fall to zero or below for common terms. These stay positive.
-        self._bm25 = BM25Plus(documents, k1=1.2, delta=0) if documents else None
+        self._bm25 = BM25Plus(documents, k1=1.2, b=length_penalty, delta=0) if documents else None
 
     def best(self, query: list[str]) -> list[tuple[float, int]]:
         """The score and position of each text that matches, best first and earliest on a tie."""

@@ -21,6 +21,7 @@ _FEVER_SIGNS = {
     "COLON": ":",
 }
 _FEVER_SIGN = re.compile(f"-({'|'.join(_FEVER_SIGNS)})-")
+_FEVER_QUOTE = re.compile(r"`` ?| ?''")
 _FEVER_SPACE = re.compile(r" (?=[,.;:!?)\]]( |$)|'s\b|n't\b)|(?<=[(\[]) ")
 
 
@@ -62,7 +63,8 @@ def _hotpotqa_paragraphs(context: Any) -> Iterator[Page]:
 
 def _fever_page(row: Record) -> Page:
     lines = ([*line.split("\t"), ""][1] for line in row["lines"].split("\n"))
-    sentences = (clean(_FEVER_SPACE.sub("", _restore(line))) for line in lines)
+    texts = (_FEVER_QUOTE.sub('"', _restore(line)) for line in lines)
+    sentences = (clean(_FEVER_SPACE.sub("", text)) for text in texts)
     return Page(fever_title(row["id"]), tuple(sentence for sentence in sentences if sentence))
 
 

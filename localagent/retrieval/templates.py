@@ -41,6 +41,8 @@ def expand(name: str, arguments: list[str]) -> str:
         return f"c. {arguments[0]}"
     if name == "frac":
         return " ".join([*arguments[:-2], "/".join(["1", *arguments][-2:])])
+    if name == "oldstyledate":
+        return " ".join(arguments[:2])
     if name == "chem":
         return "".join(arguments)
     return arguments[-1] if name in _LAST_ARGUMENT else ""
@@ -48,7 +50,7 @@ def expand(name: str, arguments: list[str]) -> str:
 
 def _quantity(arguments: list[str]) -> str:
     """The value as written, such as `5 to 7 miles` or `6 feet 2 inches`, without its conversion."""
-    words = []
+    words: list[str] = []
     for value, unit in zip(arguments[::2], arguments[1::2], strict=False):
         if words and not _NUMBER.fullmatch(value):
             break

@@ -9,7 +9,7 @@ from mwparserfromhell import nodes
 from localagent.retrieval.page import Page, clean, split_sentences
 from localagent.retrieval.templates import expand
 
-# Cutting these first saves the parser most of its work. Neither pattern scans past a second opening.
+# Cutting these first saves the parser most of its work. No pattern scans past a second opening.
 _NOISE = re.compile(
     r"<!--(?:(?!<!--).)*?-->|<ref\b[^<>]*/>|<ref\b[^<>]*>(?:(?!<ref\b).)*?</ref\s*>|'{2,}|__[A-Z]+__",
     re.DOTALL,

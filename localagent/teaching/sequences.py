@@ -23,7 +23,7 @@ class Sequence:
 def sequences(
     demonstration: Demonstration, briefing: Briefing, settings: Settings, model: LlamaModel
 ) -> list[Sequence]:
-    """One sequence, as long as each step's prompt extends the last. A trimmed prompt starts another."""
+    """One sequence while each step's prompt extends the last. A trimmed prompt starts another."""
     attempt = demonstration.attempt
     found: list[Sequence] = []
     for number, step in enumerate(attempt.steps):

@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+# llama.cpp is compiled at install. These leave out the parts that localagent never calls.
+export CMAKE_ARGS += -DLLAVA_BUILD=OFF -DLLAMA_BUILD_COMMON=OFF
+
+.PHONY: demo install test lint
+
+demo: install
+	$(BIN)/localagent demo
+
+install: .venv/installed
+
+test: .venv/installed-dev
+	$(BIN)/pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -e .
+	touch $@
+
+# The torch that the household adapter was taught with, or else any that suits this machine.
+.venv/installed-dev: .venv/installed
+	-$(BIN)/python -m pip install torch==2.13.0
+	$(BIN)/python -m pip install -e '.[teach,cluster,dev]'
+	touch $@

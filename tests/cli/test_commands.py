@@ -1,0 +1,101 @@
+import io
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import COMMAND, ROOT, write_rows
+
+from localagent.cli.main import cli as group
+from localagent.core.settings import STRATEGIES
+
+QUICK = ("--model", "smollm2-135m", "--shots", 1, "--max-steps", 2, "--thought-tokens", 6)
+
+
+def test_help_loads_nothing_heavy():
+    loaded = subprocess.run(
+        [sys.executable, "-X", "importtime", *COMMAND[1:], "--help"], capture_output=True, text=True
+    )
+    assert "Usage: localagent" in loaded.stdout
+    assert not re.search(
+        r"\b(numpy|llama_cpp|torch|rich|textworld|tantivy|requests)\b", loaded.stderr
+    )
+
+
+def test_the_docs_name_every_command_and_option():
+    docs = "".join(path.read_text() for path in ROOT.glob("docs/*.md"))
+    for name, command in group.commands.items():
+        assert f"`{name}" in docs
+        flags = [flag for option in command.params for flag in option.opts if flag.startswith("--")]
+        assert [flag for flag in flags if not re.search(rf"{flag}(?![\w-])", docs)] == []
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_check_gives_a_verdict_by_every_method(cli, pulled, sample, strategy):
+    method = ("--strategy", strategy, "--samples", 2)
+    reply = cli("check", "London is big.", "--corpus", sample, *QUICK, *method, "--json").json
+    assert reply["answer"] in ("SUPPORTS", "REFUTES", "NOT ENOUGH INFO")
+    assert all(isinstance(step["observation"], str) for step in reply["steps"])
+
+
+def test_ask_streams_its_steps_and_cites_pages(cli, pulled, sample):
+    cli("index", sample, "--out", "index")
+    shown = cli("ask", "Who wrote Frankenstein?", "--index", "index", *QUICK).out
+    assert re.search(r"Thought: .+\nAction: search\[.+\]\nObservation: .+", shown)
+    assert re.search(r"\nAnswer: .+\nPages read: .*Frankenstein", shown)
+
+
+def test_a_users_own_instructions_and_examples_are_recorded(cli):
+    Path("mine.txt").write_text("Be bold.", encoding="utf-16")
+    own = ("--instructions", "mine.txt", "--examples", "none", "--policy", "random")
+    cli("eval", "alfworld", "--generated", 1, "--max-steps", 1, *own, "--out", "run")
+    settings = json.loads(Path("run/manifest.json").read_text())["settings"]
+    assert (settings["instructions"], settings["examples"]) == ("Be bold.", "")
+
+
+def test_a_lost_game_still_exits_with_0(cli, pulled):
+    reply = cli("play", "--task", "heat", "--max-steps", 1, "--json").json
+    assert (reply["won"], reply["stop_reason"], len(reply["steps"])) == (False, "max_steps", 1)
+
+
+def test_a_person_can_play(cli, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("?\nwhat do I hold > Inventory\n"))
+    result = cli("play", "--human", "--json")
+    assert "go to <place>" in result.err
+    assert result.json["steps"][0]["thought"] == "what do I hold"
+    assert result.json["steps"][0]["observation"] == "You are not carrying anything."
+
+
+def test_a_page_cannot_drive_the_terminal(cli):
+    write_rows("pages", [{"title": "Trap", "text": "\x1b]0;owned\x07 [red]text[/red]"}])
+    shown = cli("search", "Trap", "--corpus", "pages").out
+    assert "\x1b" not in shown
+    assert "[red]text[/red]" in shown
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        ("ask Who?", 2, "--index DIR or --corpus FILE"),
+        ("ask Who? --index missing", 1, "no index at missing"),
+        ("search x --corpus missing", 1, "no index or corpus at missing"),
+        ("index missing --out index", 1, "no file or folder at missing"),
+        ("play missing", 1, "no game file at missing"),
+        ("play --model gpt", 1, "smollm2-135m"),
+        ("play --adapter missing", 1, "no adapter 'missing'"),
+        ("play --grammar strict", 2, "observed"),
+        ("play", 1, "localagent pull smollm2-135m"),
+        ("eval alfworld --data missing --out run", 1, "no data at missing"),
+        ("eval hotpotqa --out run", 2, "--data"),
+        ("report missing", 1, "no run at missing"),
+        ("teach missing.toml", 1, "missing.toml"),
+        ("pull everything", 1, "Choose from"),
+    ],
+)
+def test_bad_input_gets_one_error_and_leaves_nothing(cli, arguments, status, message):
+    result = cli(*arguments.split())
+    assert (result.status, result.out, result.err.count("Error:")) == (status, "", 1)
+    assert message in result.err
+    assert not list(Path().iterdir())

@@ -1,0 +1,107 @@
+"""Downloads, from a server on loopback."""
+
+import hashlib
+import io
+import threading
+import zipfile
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+from urllib.parse import urlparse
+
+import pytest
+
+from localagent.experiments.datasets import datasets
+from localagent.llm.catalogue import CatalogueModel, catalogue
+
+WEIGHTS = b"GGUF" + bytes(range(256)) * 2000
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        server, span = self.server, self.headers.get("Range")
+        server.requests.append((self.path, span))
+        if server.body is None:
+            self.send_error(403)
+            return
+        body = server.body[int(span[6:-1]) :] if span and server.ranges else server.body
+        self.send_response(206 if span and server.ranges else 200)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body[: server.cut])
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.body, server.cut, server.ranges, server.requests = WEIGHTS, None, True, []
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        for name in ("LOCALAGENT_OFFLINE", "HF_HUB_OFFLINE"):
+            monkeypatch.setenv(name, "0")
+        monkeypatch.setenv("HF_ENDPOINT", server.url)
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        files = {"m.gguf": (len(WEIGHTS), hashlib.sha256(WEIGHTS).hexdigest())}
+        monkeypatch.setitem(catalogue(), "small", CatalogueModel("", "a/b", "c0ffee", files))
+        for name, entry in datasets().items():
+            local = replace(entry, url=server.url + urlparse(entry.url).path, sha256=None)
+            monkeypatch.setitem(datasets(), name, local)
+        yield server
+        server.shutdown()
+
+
+def test_a_model_is_announced_fetched_once_and_listed(cli, server):
+    first = cli("pull", "small", "--json")
+    assert first.err.startswith("Downloading small (1 MB)")
+    assert Path(first.json["path"]).read_bytes() == WEIGHTS
+    assert cli("pull", "small").err == ""
+    assert server.requests == [("/a/b/resolve/c0ffee/m.gguf", None)]
+    assert [entry["name"] for entry in cli("pull", "--json").json if entry["on_disk"]] == ["small"]
+
+
+@pytest.mark.parametrize("ranges", [True, False])
+def test_a_broken_download_resumes(cli, server, ranges):
+    server.cut = 200_000
+    assert "run the same command to resume" in cli("pull", "small").err
+    server.cut, server.ranges = None, ranges
+    assert Path(cli("pull", "small", "--json").json["path"]).read_bytes() == WEIGHTS
+    assert server.requests[-1][1].startswith("bytes=")
+
+
+def test_a_wrong_checksum_leaves_no_model(cli, server, home):
+    server.body = WEIGHTS[::-1]
+    assert "checksum" in cli("pull", "small").err
+    assert not list(home.rglob("*.gguf*"))
+
+
+def test_the_default_model_states_its_size_and_names_smaller_ones(cli, server, sample):
+    server.body = None
+    result = cli("ask", "Who?", "--corpus", sample)
+    assert result.status == 1
+    assert result.err.startswith("Downloading qwen3-4b (2.5 GB)")
+    assert "--model smollm2-360m" in result.err
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    "arguments", [("pull", "small", "--offline"), ("--offline", "pull", "fever-dev")]
+)
+def test_offline_makes_no_request(cli, server, arguments):
+    assert "offline mode forbids" in cli(*arguments).err
+    assert not server.requests
+
+
+@pytest.mark.parametrize("name", datasets())
+def test_each_benchmark_download_lands_whole(cli, server, name):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as contents:
+        contents.writestr("inner/file", "text")
+        contents.writestr("../outside", "text")
+    zipped = datasets()[name].url.endswith(".zip")
+    server.body = archive.getvalue() if zipped else b"text"
+    path = Path(cli("pull", name, "--json").json["path"])
+    assert (path / "inner/file" if zipped else path).read_text() == "text"
+    assert not (path.parent / "outside").exists()

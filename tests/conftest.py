@@ -1,0 +1,89 @@
+import json
+import os
+import sys
+import tarfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from localagent.cli.main import main
+from localagent.core.files import bundled
+from localagent.llm.catalogue import TINY_MODEL, find_model
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def model_path():
+    """The real 135M model, downloaded once into the user's own data folder."""
+    return find_model(TINY_MODEL)
+
+
+@pytest.fixture(scope="session")
+def model(model_path):
+    from localagent.llm.model import LlamaModel
+
+    return LlamaModel(model_path)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Each test has a private data folder and working folder, and may not download."""
+    monkeypatch.setenv("LOCALAGENT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("LOCALAGENT_OFFLINE", "1")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def pulled(model_path, home):
+    (home / "models").mkdir(parents=True)
+    (home / "models" / model_path.name).symlink_to(model_path)
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return bundled("corpora", "sample.jsonl")
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("LOCALAGENT_TEST_DATA"):
+        pytest.skip("LOCALAGENT_TEST_DATA names no folder of benchmark data")
+    return Path(os.environ["LOCALAGENT_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def alfworld(data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("alfworld")
+    with tarfile.open(data / "alfworld.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Runs the command in this process. An exception that escapes it fails the test."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["localagent", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return Outcome(ending.value.code or 0, *capsys.readouterr())
+
+    return run

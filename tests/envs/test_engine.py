@@ -1,0 +1,74 @@
+import gc
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from engine_parity import compare
+
+from localagent import Household, LocalAgentError
+from localagent.agents.loop import run_attempt
+from localagent.core.settings import Settings
+from localagent.envs.games.engine import Engine
+from localagent.envs.games.gamefile import TASK_KINDS, WORDINGS, read_game
+from localagent.envs.games.generator import generate
+from localagent.experiments.tasks import game_tasks
+from localagent.teaching.household_teacher import teach_household
+
+
+def winning_commands(game):
+    attempt = run_attempt(Household(game), teach_household, Settings(max_steps=50))
+    assert attempt.reward == 1
+    return [step.action for step in attempt.steps]
+
+
+@pytest.mark.parametrize("number", range(len(TASK_KINDS)))
+def test_a_won_game_and_a_random_walk_match_the_stock_engine(number):
+    game = generate(TASK_KINDS[number], 1, WORDINGS[number % 2]).game
+    compare(game, 20, winning_commands(game))
+
+
+@pytest.mark.parametrize("number", [0, 70, 139])
+def test_official_games_match_the_stock_engine(alfworld, number):
+    folder = next(alfworld.glob("*/valid_seen"))
+    game = read_game(folder / game_tasks(folder)[0][number].game)
+    compare(game, 20, winning_commands(game))
+
+
+def test_two_games_can_be_open_at_once_and_reset():
+    first, second = Engine(generate("put").game), Engine(generate("heat").game)
+    opening, commands = first.reset(), sorted(first.commands)
+    move = next(command for command in commands if command.startswith("go to"))
+    seen = first.step(move)
+    second.step(next(command for command in second.commands if command.startswith("go to")))
+    assert (first.reset(), sorted(first.commands), first.step(move)) == (opening, commands, seen)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_memory_stays_flat_over_many_games():
+    def after(seeds):
+        for seed in seeds:
+            Household.generated("put", seed).reset()
+        gc.collect()
+        return int(Path("/proc/self/statm").read_text().split()[1]) * 4096
+
+    settled = after(range(10))
+    assert after(range(10, 40)) - settled < 20e6  # The stock engine keeps 34 MB a game.
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda game: replace(game, problem=game.problem[:500]),
+        lambda game: replace(game, problem=""),
+        lambda game: replace(game, domain="(define)"),
+        lambda game: replace(game, grammar="nonsense"),
+        lambda game: replace(game, problem=game.problem.partition("(:goal")[0] + "(:goal (and)))"),
+        lambda game: replace(game, problem=game.problem.replace("(pickupable ", "(coolable ")),
+    ],
+)
+def test_a_damaged_game_is_one_error_and_leaves_argv_alone(damage):
+    argv = list(sys.argv)
+    with pytest.raises(LocalAgentError, match="put-0"):
+        Engine(damage(generate("put").game))
+    assert sys.argv == argv

@@ -1,0 +1,89 @@
+"""Run folders. The random baseline plays, so no model is needed."""
+
+import errno
+import json
+import os
+from pathlib import Path
+
+from support import recorded
+
+from localagent.envs.games.generator import generate
+from localagent.experiments import runfolder
+from localagent.experiments.plan import Plan
+from localagent.experiments.runner import evaluate
+
+RANDOM = ("eval", "alfworld", "--generated", 3, "--policy", "random", "--max-steps", 4)
+EPISODES = Path("run/episodes.jsonl")
+
+
+def test_a_run_folder_holds_what_the_contract_says(cli):
+    summary = cli(*RANDOM, "--out", "run", "--json").json
+    assert summary == json.loads(Path("run/summary.json").read_text())
+    assert (summary["n"], summary["malformed_steps"], summary["metrics"]) == (3, 0, {"success": 0})
+    assert set(summary["groups"]) == {"kind", "room"}
+    manifest = json.loads(Path("run/manifest.json").read_text())
+    assert (manifest["format"], manifest["settings"]["loop_guard"]) == (1, True)
+    assert [len(attempts[0]["steps"]) for attempts in recorded("run").values()] == [4, 4, 4]
+
+
+def test_a_torn_line_and_a_full_disk_each_lose_one_task(cli, monkeypatch):
+    cli(*RANDOM, "--out", "run")
+    whole = recorded("run")
+    EPISODES.write_bytes(EPISODES.read_bytes()[:-20])
+
+    def no_space(path, record):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(runfolder, "append_to_journal", no_space)
+        full = cli(*RANDOM, "--out", "run")
+    assert (full.status, "Free some space" in full.err) == (1, True)
+    assert "unfinished: 2 of 3" in cli("report", "run").err
+    cli(*RANDOM, "--out", "run")
+    assert recorded("run") == whole
+
+
+def test_a_limit_can_grow_but_settings_cannot_change(cli):
+    cli(*RANDOM, "--out", "run", "--limit", 1)
+    before = EPISODES.read_text()
+    refused = cli(*RANDOM, "--out", "run", "--no-loop-guard")
+    assert (refused.status, "loop_guard (True against False)" in refused.err) == (1, True)
+    assert cli(*RANDOM, "--out", "run", "--json").json["n"] == 3
+    assert EPISODES.read_text().startswith(before)
+
+
+def test_two_writers_cannot_share_a_run(cli):
+    with runfolder.open_run(Path("run"), Plan("alfworld").manifest(0, None)):
+        assert "Another process is writing" in cli(*RANDOM, "--out", "run").err
+
+
+def test_a_damaged_game_is_a_failure_and_the_run_goes_on(cli):
+    game = generate("put").game.to_json()
+    for name, content in [("a", game | {"pddl_problem": "("}), ("b", game)]:
+        Path("games", name).mkdir(parents=True)
+        Path("games", name, "game.tw-pddl").write_text(json.dumps(content))
+    result = cli(
+        "eval", "alfworld", "--data", "games", "--policy", "teacher", "--out", "run", "--json"
+    )
+    assert result.json["outcomes"] == {"crash": 1, "won": 1}
+    assert result.json["metrics"] == {"success": 0.5}
+
+
+def test_a_task_that_kills_its_process_is_a_failure_too():
+    Path("policy.py").write_text(
+        "import os\ndef act(attempt, options):\n    if 'lamp' in attempt.task: os._exit(9)\n"
+    )
+    run = evaluate(Plan("alfworld", generated=3, policy="policy.py:act"), Path("run"))
+    assert [result.episode.stop_reason for result in run.results] == ["gave_up", "error", "gave_up"]
+
+
+def test_replay_points_at_the_first_observation_that_differs(cli):
+    cli(*RANDOM, "--out", "run")
+    assert cli("replay", "run", "--json").json == {"episodes": 3, "difference": None}
+    lines = [json.loads(line) for line in EPISODES.read_text().splitlines()]
+    for step in lines[1]["attempts"][0]["steps"][2:]:
+        step["observation"] = "A dragon."
+    EPISODES.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    result = cli("replay", "run")
+    assert result.status == 1
+    assert "Task examine-1 differs at attempt 1, step 3" in result.out

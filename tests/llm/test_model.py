@@ -1,0 +1,102 @@
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from support import Echo
+
+from localagent import Agent, Household, LocalAgentError, Verb, Watcher, Wikipedia
+from localagent.agents.strategies import run_episode
+from localagent.core.language import Prompt, StepForm
+from localagent.core.policy import Options
+from localagent.core.settings import Settings
+from localagent.llm.model import LlamaModel
+
+FORM = StepForm(Options((Verb("say[{text}]"),)), thought_tokens=8, temperature=0.8)
+PROMPT = Prompt("Be brief.", "Name a colour.")
+
+
+def ignore(thought, action):
+    pass
+
+
+def test_a_step_reads_only_its_new_tokens(model, monkeypatch):
+    first = model.complete(PROMPT, replace(FORM, temperature=0), 0, ignore)
+    own = f"Thought: {first.thought}\nAction: {first.action}\n"
+    runs, read = [], model.context.read
+    monkeypatch.setattr(model.context, "read", lambda new: runs.extend(new) or read(new))
+    second = model.complete(replace(PROMPT, transcript=(own, "Observation: no\n")), FORM, 0, ignore)
+    assert runs[0].position > model.count(PROMPT) + 3
+    assert second.tokens_read < model.count(own + "Observation: no\n")
+
+
+def test_forced_tokens_are_fed_in_one_batch(model, monkeypatch):
+    model.complete(PROMPT, FORM, 0, ignore)
+    verbs = (Verb("walk all the way to the old north gate"), Verb("walk all the way to the sea"))
+    calls, read = [], model.context.read
+    monkeypatch.setattr(model.context, "read", lambda runs: calls.append(runs) or read(runs))
+    decision = model.complete(PROMPT, StepForm(Options(verbs), thought_tokens=0), 0, ignore)
+    assert len(calls) == 1
+    assert decision.tokens_written > 8
+
+
+def test_text_streams_as_it_grows(model):
+    heard = []
+    decision = model.complete(PROMPT, FORM, 1, lambda *text: heard.append(text))
+    assert len(heard) > 2
+    assert heard[-1] == (decision.thought, decision.action)
+    assert all(decision.thought.startswith(thought) for thought, _ in heard)
+
+
+def test_samples_are_decoded_together_and_leave_no_trace(model, monkeypatch):
+    before = model.complete(PROMPT, FORM, 5, ignore)
+    widths, read = [], model.context.read
+    monkeypatch.setattr(model.context, "read", lambda runs: widths.append(len(runs)) or read(runs))
+    samples = dict(model.sample(PROMPT, FORM, range(4)))
+    assert max(widths) == 4
+    assert len({decision.thought for decision in samples.values()}) > 1
+    assert sum(decision.tokens_read > 0 for decision in samples.values()) == 1
+    abandoned = model.sample(PROMPT, FORM, range(4))
+    next(abandoned)
+    abandoned.close()
+    assert dict(model.sample(PROMPT, FORM, range(4))) == samples
+    assert model.complete(PROMPT, FORM, 5, ignore) == before
+
+
+def test_a_cache_that_cannot_rewind_matches_a_fresh_load(model_path, monkeypatch):
+    fresh = LlamaModel(model_path).complete(PROMPT, FORM, 3, ignore)
+    stiff = LlamaModel(model_path)
+    monkeypatch.setattr(stiff.context, "rewind", lambda length, sequence=0: False)
+    stiff.complete(replace(PROMPT, task="Name a fruit."), FORM, 3, ignore)
+    assert stiff.complete(PROMPT, FORM, 3, ignore) == fresh
+
+
+def test_a_50_step_game_fits_a_small_context(model_path):
+    agent = Agent(model_path, context=400, shots=0, instructions="Play.", strategy="act",
+                  compaction="brief", labels="terse", loop_guard=False)  # fmt: skip
+    episode = agent.run(Household.generated("put-two"))
+    assert (len(episode.steps), episode.stop_reason) == (50, "max_steps")
+    assert all(step.well_formed for step in episode.steps)
+
+
+def test_a_megabyte_of_observation_fits_a_small_context(model_path):
+    episode = Agent(model_path, context=400, max_steps=2, thought_tokens=4).run(Echo(1 << 19))
+    assert len(episode.steps[0].observation) > 1_000_000
+    assert episode.steps[1].well_formed
+
+
+def test_the_untaught_model_finishes_a_question_with_well_formed_steps(model, sample):
+    settings = Settings(max_steps=3, shots=1, thought_tokens=16)
+    episode = run_episode(
+        Wikipedia("Who wrote Frankenstein?", sample), model, settings, "t", Watcher()
+    )
+    assert episode.answer
+    assert all(step.well_formed for step in episode.steps)
+
+
+def test_a_damaged_model_is_refused_before_llama_cpp_sees_it(model_path):
+    with model_path.open("rb") as stream:
+        start = stream.read(3_000_000)
+    for content, message in [(b"", "not a GGUF"), (start[:99], "cut short"), (start, "cut short")]:
+        Path("bad.gguf").write_bytes(content)
+        with pytest.raises(LocalAgentError, match=message):
+            Agent("bad.gguf")

@@ -1,0 +1,80 @@
+"""A scripted model for the loop's logic, and small things that several test files share."""
+
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from localagent import Decision, Observation, Verb
+
+COMMAND = [sys.executable, "-m", "localagent"]
+ROOT = Path(__file__).parent.parent
+
+
+class ScriptedModel:
+    """Takes `actions` in order, and answers `chains` when sampled. A word is a token."""
+
+    def __init__(self, actions=(), chains=(), context_size=100_000):
+        self.actions, self.chains, self.context_size = iter(actions), chains, context_size
+        self.prompts, self.forms, self.sampled = [], [], 0
+
+    def count(self, text):
+        if not isinstance(text, str):
+            text = " ".join([text.system, text.task, *text.transcript])
+        return len(text.split())
+
+    def complete(self, prompt, form, seed, on_text):
+        self.prompts.append(prompt)
+        self.forms.append(form)
+        return Decision("a thought" if form.thought_tokens else "", next(self.actions), 10, 5)
+
+    def sample(self, prompt, form, seeds):
+        for number, answer in enumerate(self.chains[: len(seeds)]):
+            self.sampled += 1
+            yield number, Decision("a chain", f"finish[{answer}]")
+
+
+class Echo:
+    """Answers `say[text]` with the text, repeated. It never ends."""
+
+    verbs = (Verb("say[{text}]"),)
+
+    def __init__(self, times=1):
+        self.times = times
+
+    def reset(self):
+        return Observation("Keep talking.", self.verbs)
+
+    def step(self, action):
+        return Observation(" ".join([action.arguments[0]] * self.times), self.verbs)
+
+
+def write_rows(path, rows):
+    Path(path).write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return Path(path)
+
+
+def recorded(folder):
+    """A run's attempts by task, without their timings."""
+    lines = [json.loads(line) for line in Path(folder, "episodes.jsonl").read_text().splitlines()]
+    assert len(lines) == len({line["task_id"] for line in lines}), "a task was recorded twice"
+    assert not [line["error"] for line in lines if line["error"]]
+    for line in lines:
+        for attempt in line["attempts"]:
+            for step in attempt["steps"]:
+                del step["seconds"]
+    return {line["task_id"]: line["attempts"] for line in lines}
+
+
+def start(*arguments):
+    command = [*COMMAND, *map(str, arguments)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def wait_for_lines(path, count, process):
+    deadline = time.monotonic() + 180
+    while not (Path(path).exists() and Path(path).read_bytes().count(b"\n") >= count):
+        assert process.poll() is None, process.communicate()
+        assert time.monotonic() < deadline
+        time.sleep(0.01)

@@ -1,0 +1,83 @@
+import io
+import runpy
+import shutil
+from pathlib import Path
+
+import gguf
+import numpy as np
+import pytest
+from support import ROOT
+
+from localagent import Agent, Household, LocalAgentError
+from localagent.agents.loop import run_attempt
+from localagent.core.settings import Settings
+from localagent.llm.adapter import find_adapter
+from localagent.teaching import course
+from localagent.teaching.household_teacher import teach_household
+from localagent.teaching.recipe import read_recipe
+
+pytest.importorskip("peft")
+EXAMPLE = ROOT / "docs/lockers"
+FROM_RUNS = """
+base = "smollm2-135m"
+rank = 2
+settings = {instructions = "", shots = 0, compaction = "brief", labels = "terse"}
+rounds = [{runs = ["by-hand", "by-script"]}]
+"""
+
+
+def test_the_documented_example_teaches_a_users_own_environment(cli, pulled):
+    assert cli("teach", EXAMPLE / "recipe.toml", "--out", "lockers.gguf").status == 0
+    lockers = runpy.run_path(EXAMPLE / "lockers.py")["Lockers"]
+    agent = Agent("smollm2-135m", "lockers.gguf")
+    assert sum(agent.run(lockers(seed)).won for seed in range(10)) >= 8
+
+
+def test_a_stopped_course_resumes_to_the_same_weights(pulled, monkeypatch):
+    shutil.copy(EXAMPLE / "lockers.py", ".")
+    recipe = (EXAMPLE / "recipe.toml").read_text().replace("tasks = 40", "tasks = 4")
+    Path("r.toml").write_text(recipe + "[[rounds]]\ntasks = 1\nstudent_mistakes = 1\n")
+    whole = course.teach("r.toml", Path("whole.gguf"))
+
+    def interrupt(label, done, total):
+        if "training" in label and done == 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(course, "CHECKPOINT_SECONDS", 0)
+    with pytest.raises(KeyboardInterrupt):
+        course.teach("r.toml", Path("parts.gguf"), progress=interrupt)
+    assert not Path("parts.gguf").exists()
+    assert not course.teach("r.toml", Path("parts.gguf"), minutes=0)["training"]["complete"]
+    resumed = course.teach("r.toml", Path("parts.gguf"))
+
+    assert resumed["training"]["sequences"] == whole["training"]["sequences"]
+    tensors = [gguf.GGUFReader(name).tensors for name in ("whole.gguf", "parts.gguf")]
+    assert all(np.array_equal(a.data, b.data) for a, b in zip(*tensors, strict=True))
+
+
+def test_a_persons_won_games_and_a_runs_successes_are_taught(cli, pulled, monkeypatch):
+    steps = run_attempt(Household.generated("put"), teach_household, Settings(max_steps=50)).steps
+    for typed in ("".join(f"{step.thought} > {step.action}\n" for step in steps), "look\nquit\n"):
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+        cli("play", "--human", "--task", "put", "--save", "by-hand")
+    cli("eval", "alfworld", "--generated", 1, "--policy", "teacher", "--out", "by-script")
+    Path("mine.toml").write_text(FROM_RUNS)
+    assert cli("teach", "mine.toml", "--json").json["training"]["sequences"] == 2
+    card = find_adapter("mine.gguf").card
+    assert (card["environment"], card["settings"]["labels"]) == ("household", "terse")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("rounds = []", "lacks the key 'base'"),
+        ("base = 'x'\nrounds = [{}]", "nothing to learn from"),
+        ("base = 'x'\nrounds = [{tasks = 3}]", "name an `environment`"),
+        ("base = 'x'\nrounds = [{task = 3}]", "unknown key 'task'"),
+        ("format = 2", "Upgrade localagent"),
+    ],
+)
+def test_a_bad_recipe_is_refused(text, message):
+    Path("recipe.toml").write_text(text)
+    with pytest.raises(LocalAgentError, match=message):
+        read_recipe("recipe.toml")

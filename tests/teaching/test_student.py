@@ -1,0 +1,74 @@
+from pathlib import Path
+
+import gguf
+import numpy as np
+import pytest
+
+from localagent import Agent, Household, LocalAgentError, Watcher, Wikipedia
+from localagent.agents.agent import settings_for
+from localagent.agents.strategies import run_episode
+from localagent.llm.adapter import find_adapter
+from localagent.llm.context import Context, Run
+from localagent.llm.model import LlamaModel
+from localagent.teaching.demonstrations import Demonstration
+from localagent.teaching.sequences import sequences
+
+
+@pytest.mark.parametrize(("context", "trimmed"), [(None, False), (260, True)])
+def test_training_sees_the_token_ids_that_a_real_episode_saw(model_path, context, trimmed):
+    adapter, room = find_adapter("household"), Household.generated("cool", 1)
+    model = LlamaModel(model_path, adapter, context)
+    settings = settings_for(room.briefing, adapter, {"max_steps": 10})
+    cache, seen, read, complete = {}, [], model.context.read, model.complete
+
+    def spy_on_reading(runs, logits=True):
+        for run in runs:
+            cache.update(enumerate(run.tokens, run.position))
+        return read(runs, logits)
+
+    def spy_on_steps(prompt, *rest):
+        decision = complete(prompt, *rest)
+        seen.append([cache[position] for position in range(model.count(prompt))])
+        return decision
+
+    model.context.read, model.complete = spy_on_reading, spy_on_steps
+    attempt = run_episode(room, model, settings, "t", Watcher()).result
+    shown = Demonstration(attempt, (True,) * len(attempt.steps))
+    taught = sequences(shown, room.briefing, settings, model)
+    prompts = [s.tokens[:at] for s in taught for at in s.targets if at - 1 not in s.targets]
+    assert prompts == seen
+    assert (len(taught) > 1) == trimmed
+
+
+def test_an_exported_adapter_gives_pefts_logits(model_path):
+    torch = pytest.importorskip("torch")
+    pytest.importorskip("peft")
+    from localagent.teaching.student import Student
+
+    student, tokens = Student(model_path, rank=4, seed=0), list(range(2000, 2024))
+    with torch.no_grad():
+        for name, weight in student.model.named_parameters():
+            if "lora_B" in name:
+                weight.normal_(std=0.25 if "q_proj" in name or "k_proj" in name else 0.05)
+        expected = student.model(torch.tensor([tokens])).logits[0, -1].numpy()
+    student.export(Path("lora.gguf"), {})
+
+    def error(adapter):
+        (found,) = Context(model_path, adapter, 512, None, 0).read([Run(tokens, 0)])
+        return np.std(found - expected)
+
+    assert error(Path("lora.gguf")) < min(0.25, error(None) / 5)
+
+
+def test_the_wrong_base_is_refused(model_path):
+    norm = next(t for t in gguf.GGUFReader(model_path).tensors if t.name == "output_norm.weight")
+    other = bytearray(model_path.read_bytes())
+    other[norm.data_offset + 2] ^= 1
+    Path("other.gguf").write_bytes(other)
+    with pytest.raises(LocalAgentError, match="taught on smollm2-135m, and other"):
+        Agent("other.gguf", "household")
+
+
+def test_the_wrong_environment_is_refused(model_path, sample):
+    with pytest.raises(LocalAgentError, match="taught for household tasks"):
+        Agent(model_path, "household").run(Wikipedia("Who?", sample))
