@@ -1,5 +1,6 @@
 """The one tokenisation, for running and for teaching alike."""
 
+import warnings
 from functools import lru_cache
 from typing import Any
 
@@ -13,7 +14,8 @@ from localagent.llm.chat import chat_frame
 class Tokenizer:
     def __init__(self, vocabulary: Any, template: str | None) -> None:
         self._vocabulary = vocabulary
-        self.guide = lltokenizer_from_vocab(vocabulary)
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # One a token.
+            self.guide = lltokenizer_from_vocab(vocabulary)
         start, end = llama.llama_vocab_bos(vocabulary), llama.llama_vocab_eos(vocabulary)
         frame = chat_frame(template, self._spelling(start), self._spelling(end))
         self._before, self._between, self._after = (

@@ -1,5 +1,7 @@
 """One step being written, token by token. A writer never touches the model: it is given logits."""
 
+import string
+
 import llguidance
 import numpy as np
 
@@ -8,6 +10,8 @@ from localagent.core.language import ACTION_TOKENS, StepForm
 from localagent.llm.context import Logits
 from localagent.llm.grammar import step_grammar
 from localagent.llm.tokenizer import Tokenizer
+
+_CHARACTER_KINDS = (" ", string.digits, string.ascii_letters, string.punctuation)
 
 
 class FreeWriter:
@@ -110,6 +114,9 @@ class ConstrainedWriter(FreeWriter):
         else:
             parts = (part for verb in self._form.options.verbs for part in verb.parts[1:])
             closers += [part for part in parts if isinstance(part, str)]
+            # A pattern such as `[a-z]+ [0-9]+` moves on only at another kind of character.
+            last = self._bytes[-1:].decode("latin-1")
+            closers += [char for kind in _CHARACTER_KINDS if last not in kind for char in kind]
         tokens = (self._tokenizer.plain(closer)[0] for closer in closers)
         return next((token for token in tokens if self._allows(token)), None)
 

@@ -54,6 +54,12 @@ def test_random_logits_still_write_well_formed_steps(model, sample, grammar, lab
                 assert text in seen.admissible
 
 
+@pytest.mark.parametrize("pattern", ["[a-z]+ [0-9]+", "[a-z]+-[0-9]+%", "[0-9]+x"])
+def test_an_open_ended_pattern_is_closed_at_the_cap(model, pattern):
+    verbs = (Verb("set {a} to {b}", parameters=tuple(Parameter(n, pattern=pattern) for n in "ab")),)
+    assert parse_action(babble(model, StepForm(Options(verbs), thought_tokens=0), 0)[1], verbs)
+
+
 def test_the_constrained_levels_are_one_grammar_where_there_are_no_names(sample):
     options = Options(Wikipedia("q", sample).reset().verbs)
     levels = ("syntax", "observed", "admissible")
