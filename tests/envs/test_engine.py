@@ -15,6 +15,12 @@ from localagent.envs.games.generator import generate
 from localagent.experiments.tasks import game_tasks
 from localagent.teaching.household_teacher import teach_household
 
+ONE_PEN = """(define (problem small) (:domain alfred)
+(:objects agent1 - agent loc_bar_0 loc_bar_1 - location desk_bar_# - receptacle pen_bar_# - object)
+(:init (atLocation agent1 loc_bar_0) (receptacleAtLocation desk_bar_# loc_bar_1)
+       (inReceptacle pen_bar_# desk_bar_#) (pickupable pen_bar_#))
+(:goal (and (holds agent1 pen_bar_#))))"""
+
 
 def winning_commands(game):
     attempt = run_attempt(Household(game), teach_household, Settings(max_steps=50))
@@ -45,15 +51,20 @@ def test_two_games_can_be_open_at_once_and_reset():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_memory_stays_flat_over_many_games():
-    def after(seeds):
-        for seed in seeds:
-            Household.generated("put", seed).reset()
+def test_memory_stays_flat_over_1000_games():
+    base = generate("put").game
+
+    def after(numbers):
+        for number in numbers:
+            engine = Engine(replace(base, problem=ONE_PEN.replace("#", str(number))))
+            engine.step("go to desk 1")
+            engine.step("take pen 1 from desk 1")
+            assert engine.won
         gc.collect()
         return int(Path("/proc/self/statm").read_text().split()[1]) * 4096
 
-    settled = after(range(10))
-    assert after(range(10, 40)) - settled < 20e6  # The stock engine keeps 34 MB a game.
+    settled = after(range(100))
+    assert after(range(100, 1000)) - settled < 20e6  # The stock engine keeps 34 MB a game.
 
 
 @pytest.mark.parametrize(
