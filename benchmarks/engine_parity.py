@@ -6,6 +6,7 @@ DATA is a folder of ALFWorld games. With --log, a second run skips the games alr
 """
 
 import argparse
+import gc
 import random
 from functools import cache
 from pathlib import Path
@@ -62,6 +63,7 @@ def main():
     parser.add_argument("--steps", type=int, default=20)
     parser.add_argument("--log", type=Path)
     options = parser.parse_args()
+    gc.set_threshold(200_000)  # The stock engine makes so many objects that collecting dominates.
     done = (
         set(options.log.read_text().splitlines()) if options.log and options.log.exists() else set()
     )

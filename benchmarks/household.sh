@@ -1,25 +1,35 @@
 #!/usr/bin/env bash
 # The household adapter's scores, and what each part gives. Run it again to resume.
-#   benchmarks/household.sh GAMES OUT
-# GAMES holds ALFWorld's splits, or is the name `alfworld`.
+#   benchmarks/household.sh GAMES OUT [N]
+# GAMES holds valid_seen and valid_unseen. The parts are measured on N games of valid_seen.
 set -euo pipefail
-games=$1 out=$2
+games=$1 out=$2 limit=${3:-140}
+
+# Games sort by kind. Dealt into three piles, the first 47 or 94 hold each kind in proportion.
+if [ ! -d "$out/games" ]; then
+    count=0
+    grep -rlE --include game.tw-pddl '"solvable": ?true' "$games/valid_seen" |
+        grep -vE 'movable|Sliced' | LC_ALL=C sort | while read -r game; do
+        pile=$out/games/$((count++ % 3))/$(dirname "${game#*valid_seen/}")
+        mkdir -p "$pile" && cp "$game" "$pile"
+    done
+fi
 
 run() { # NAME OPTION...
     localagent eval alfworld --out "$out/$1" --workers 2 "${@:2}" >/dev/null
 }
-seen() { run "seen/$1" --data "$games" --split valid_seen "${@:2}"; }
+seen() { run "seen/$1" --data "$out/games" --limit "$limit" "${@:2}"; }
 
+run unseen --data "$games/valid_unseen"
+run generated --generated 120 --first-seed 90000
 seen default
-run unseen --data "$games" --split valid_unseen
-run generated --generated 120 --first-seed 50000
 seen teacher --policy teacher
 seen random --policy random
 seen no-guard --no-loop-guard
 for grammar in off syntax admissible; do
     seen "grammar-$grammar" --grammar "$grammar"
 done
-seen untaught --adapter none --compaction notes
+seen untaught --adapter none --compaction recall --shots 1
 localagent report "$out/unseen"
 localagent report "$out/generated"
 localagent report "$out"/seen/*

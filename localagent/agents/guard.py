@@ -7,15 +7,19 @@ from localagent.core.episode import Attempt, Step
 PATIENCE = 8
 
 
-def banned(attempt: Attempt) -> tuple[str, ...]:
-    """The actions that already followed the step just taken. Taking one again closes a cycle."""
-    return tuple(
-        dict.fromkeys(
-            after.action
-            for before, after in pairwise(attempt.steps)
-            if _exchange(before) == _exchange(attempt.steps[-1])
-        )
-    )
+def banned(attempt: Attempt, repeats: bool) -> tuple[str, ...]:
+    """The actions that already followed the step just taken. Taking one again closes a cycle.
+
+    Without `repeats`, the action just taken is among them.
+    """
+    actions = [
+        after.action
+        for before, after in pairwise(attempt.steps)
+        if _exchange(before) == _exchange(attempt.steps[-1])
+    ]
+    if attempt.steps and not repeats:
+        actions.append(attempt.steps[-1].action)
+    return tuple(dict.fromkeys(actions))
 
 
 def is_stuck(attempt: Attempt) -> bool:

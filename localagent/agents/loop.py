@@ -32,7 +32,7 @@ def run_attempt(
         if reason and not (forced and reason != "max_steps"):
             return replace(attempt, stop_reason=reason)
 
-        banned = guard.banned(attempt) if settings.loop_guard else ()
+        banned = guard.banned(attempt, settings.repeats) if settings.loop_guard else ()
         options = Options(seen.verbs, seen.admissible, banned)
         decision = policy(attempt, finish if forced or _answers_at_once(method) else options)
         if decision is None:

@@ -79,6 +79,7 @@ agent_options = _together(
     click.option("--samples", type=click.IntRange(1, MAX_SAMPLES), help="CoT-SC's chains. [21]"),
     click.option("--sample-temperature", type=click.FloatRange(0, 100), help="CoT-SC's. [0.7]"),
     _switch("loop-guard", "Withhold actions that close a cycle, and stop when stuck. [on]"),
+    _switch("repeats", "Let the loop guard allow an action twice running. [off in games]"),
     _switch("force-answer", "At a limit, allow only finish. [on]"),
     _choice("compaction", "How household text is shortened."),
     _choice("labels", "How the prompt marks thoughts and actions."),

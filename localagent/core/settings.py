@@ -13,7 +13,7 @@ STRATEGIES = ("standard", "cot", "cot-sc", "act", "react", "react-then-cot-sc", 
 CHOICES = {
     "strategy": STRATEGIES,
     "grammar": ("off", "syntax", "observed", "admissible"),
-    "compaction": ("none", "brief", "notes"),
+    "compaction": ("none", "brief", "notes", "recall"),
     "labels": ("words", "terse"),
 }
 MAX_SAMPLES = 64
@@ -42,6 +42,7 @@ class Settings:
     max_seconds: float | None = None
     thought_tokens: int = 96
     loop_guard: bool = True
+    repeats: bool = True
     force_answer: bool = True
     compaction: str = "none"
     labels: str = "words"

@@ -1,6 +1,7 @@
 """Checked reading of a TOML table into a dataclass."""
 
 from dataclasses import MISSING, fields
+from types import UnionType
 from typing import Any, TypeVar, get_origin
 
 from localagent.core.errors import LocalAgentError
@@ -30,6 +31,8 @@ def from_table(kind: type[Record], table: object, where: object) -> Record:
 
 def has_type(value: object, kind: Any) -> bool:
     """Like `isinstance`, but a whole number is a float too, and a truth value is no number."""
+    if isinstance(kind, UnionType):
+        return any(has_type(value, option) for option in kind.__args__)
     if get_origin(kind) is list:
         return isinstance(value, list) and all(has_type(item, kind.__args__[0]) for item in value)
     if get_origin(kind) is dict:

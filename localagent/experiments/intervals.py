@@ -8,13 +8,13 @@ Z = statistics.NormalDist().inv_cdf(0.975)
 
 
 def interval(values: Sequence[float], binary: bool) -> tuple[float, float]:
-    """Wilson's interval for a rate, which holds at 0% and 100% too. Otherwise the normal one."""
+    """Wilson's interval for a rate, or for values with no spread. Otherwise the normal one."""
     n, mean = len(values), statistics.fmean(values)
-    if binary:
+    if binary or min(values) == max(values):
         centre = (mean + Z**2 / (2 * n)) / (1 + Z**2 / n)
         spread = Z * math.sqrt(mean * (1 - mean) / n + Z**2 / (4 * n**2)) / (1 + Z**2 / n)
     else:
-        centre, spread = mean, Z * statistics.stdev(values) / math.sqrt(n) if n > 1 else 1.0
+        centre, spread = mean, Z * statistics.stdev(values) / math.sqrt(n)
     return max(0.0, centre - spread), min(1.0, centre + spread)
 
 

@@ -9,7 +9,7 @@ import json
 import math
 import random
 import time
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
@@ -78,13 +78,15 @@ class _Course:
         self.deadline = math.inf if minutes is None else self.started + 60 * minutes
         self.method = cast(Method, layered(recipe.settings).strategy)
         if recipe.environment and recipe.teacher:
-            self.make_task = load_function(recipe.environment, self.folder)
+            names = {one.environment or recipe.environment for one in self.rounds}
+            self.makers = {n: load_function(n, self.folder) for n in {recipe.environment, *names}}
             self.teacher = load_function(recipe.teacher, self.folder)
         self.recorded = {
             run: from_run(self.folder / run, self.method) for one in self.rounds for run in one.runs
         }
         self.briefing = self._briefing()
-        self.settings = layered(self.briefing.settings, recipe.settings)
+        self.carried = dict(recipe.settings)
+        self.settings = layered(self.briefing.settings, self.carried)
         beside = self.folder / recipe.base
         local = recipe.base not in catalogue() and beside.exists()
         self.base = LlamaModel(find_model(beside if local else recipe.base, offline, progress))
@@ -103,6 +105,8 @@ class _Course:
     def follow(self) -> dict[str, Any]:
         try:
             for number, one in enumerate(self.rounds):
+                self.carried |= one.settings or {}
+                self.settings = layered(self.briefing.settings, self.carried)
                 checkpoint = self._file(number, "pt")
                 self.position["step"] = 0
                 if checkpoint.exists():
@@ -133,8 +137,9 @@ class _Course:
         return shown + [d for run in one.runs for d in self.recorded[run][1]]
 
     def _show(self, seed: int, one: Round, model: LlamaModel | None) -> list[Demonstration]:
-        task = self.make_task(seed)
-        lesson = (task, self.teacher, self.settings, self.method)
+        task = self.makers[one.environment or self.recipe.environment or ""](seed)
+        # A student's urge to repeat itself is a mistake to correct, so the guard must not hide it.
+        lesson = (task, self.teacher, replace(self.settings, repeats=True), self.method)
         if model is None:
             return [
                 demonstrate(
@@ -185,7 +190,7 @@ class _Course:
 
         names = {name for name, _ in self.recorded.values()}
         own = (
-            briefing_of(self.make_task(0))
+            briefing_of(self.makers[self.recipe.environment](0))
             if self.recipe.environment and self.recipe.teacher
             else None
         )
@@ -199,14 +204,12 @@ class _Course:
     def _file(self, number: int, suffix: str) -> Path:
         """Round `number`'s file. The user's own code and runs are part of its hash."""
         rounds = self.rounds[: number + 1]
-        code = [
-            name.rpartition(":")[0]
-            for name in (self.recipe.environment, self.recipe.teacher)
-            if name
-        ]
+        named = [self.recipe.environment, self.recipe.teacher, *(r.environment for r in rounds)]
+        code = [name.rpartition(":")[0] for name in named if name]
         inputs = [self.folder / name for name in code if name.endswith(".py")]
         inputs += [self.folder / run / "episodes.jsonl" for one in rounds for run in one.runs]
-        history = asdict(self.recipe) | {"rounds": [asdict(one) for one in rounds], "minutes": None}
+        tables = [{k: v for k, v in asdict(one).items() if v is not None} for one in rounds]
+        history = asdict(self.recipe) | {"rounds": tables, "minutes": None}
         identity = [history, self.base.header.fingerprint, [sha256_of(path) for path in inputs]]
         digest = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:12]
         return self.work / f"round-{number + 1}-{digest}.{suffix}"
@@ -218,8 +221,7 @@ class _Course:
             "base": {"name": self.recipe.base, "fingerprint": self.base.header.fingerprint},
             "prompt_format": PROMPT_FORMAT,
             "environment": self.briefing.name,
-            "settings": {name: getattr(self.settings, name) for name in prompt}
-            | self.recipe.settings,
+            "settings": {name: getattr(self.settings, name) for name in prompt} | self.carried,
             "recipe": asdict(self.recipe),
         }
 

@@ -42,7 +42,22 @@ def household_task(seed: int) -> Household:
     """A task to teach on. Both wordings are as common, and two in five need a long search."""
     rng = random.Random(seed)
     kind = rng.choice([*TASK_KINDS, "put-two"])
-    return Household(generate(kind, seed, rng.choice(WORDINGS), "teach", rng.random() < 0.4).game)
+    wording, hidden = rng.choice(WORDINGS), rng.random() < 0.4
+    return Household(generate(kind, seed, wording, "teach", "by place" if hidden else None).game)
+
+
+def household_drill(seed: int) -> Household:
+    """A task for what a student learns last: where an object can be, and where it saw one."""
+    rng = random.Random(seed)
+    kind = rng.choice([*TASK_KINDS, "examine", "put-two", "put-two"])
+    return Household(generate(kind, seed, rng.choice(WORDINGS), "teach", "by kind").game)
+
+
+def household_return(seed: int) -> Household:
+    """Mostly tasks that mean going back, to a lamp or a second object, in a crowded room."""
+    rng = random.Random(seed)
+    kind = rng.choice(["examine"] * 4 + ["put-two"] * 2 + [rng.choice(TASK_KINDS)])
+    return Household(generate(kind, seed, rng.choice(WORDINGS), "teach", crowding=3).game)
 
 
 def teach_household(attempt: Attempt, options: Options) -> Decision | None:

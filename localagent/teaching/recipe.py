@@ -23,6 +23,8 @@ class Round:
     runs: list[str] = field(default_factory=list)
     epochs: int = 1
     learning_rate: float = 1e-3
+    environment: str | None = None
+    settings: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,15 @@ def read_recipe(name: str) -> tuple[Recipe, list[Round], Path]:
     check_format(table.get("format", RECIPE_FORMAT), RECIPE_FORMAT, path)
     recipe = from_table(Recipe, table, path)
     rounds = [from_table(Round, r, f"round {n} of {path}") for n, r in enumerate(recipe.rounds, 1)]
-    if layered(recipe.settings).strategy not in ("act", "react", "cot", "standard"):
+    strategy = layered(recipe.settings).strategy
+    if strategy not in ("act", "react", "cot", "standard"):
         raise LocalAgentError(f"{path} must teach one method: react, act, cot or standard.")
     if not rounds or not 1 <= recipe.rank <= 256:
         raise LocalAgentError(f"{path} needs a [[rounds]] table, and a rank from 1 to 256.")
     for number, one in enumerate(rounds, 1):
         where = f"Round {number} of {path}"
+        if layered(recipe.settings, one.settings or {}).strategy != strategy:
+            raise LocalAgentError(f"{where} changes the strategy. Teach one method in a recipe.")
         if one.tasks <= 0 and not one.runs:
             raise LocalAgentError(f"{where} has nothing to learn from. Give it `tasks` or `runs`.")
         if one.tasks and not (recipe.environment and recipe.teacher):

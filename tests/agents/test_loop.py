@@ -59,6 +59,12 @@ def test_the_guard_withholds_the_action_that_would_close_a_cycle():
     assert [form.options.banned for form in model.forms] == [(), (), (), ("say[b]",)]
 
 
+def test_without_repeats_the_guard_withholds_the_action_just_taken():
+    for guard, banned in [(True, ("say[a]",)), (False, ())]:
+        _, model = run(Echo(), ["say[a]", "say[b]"], max_steps=2, repeats=False, loop_guard=guard)
+        assert model.forms[1].options.banned == banned
+
+
 def test_act_has_no_thoughts():
     episode, model = run(Echo(), ["say[a]", "say[b]"], strategy="act", max_steps=2)
     assert [step.thought for step in episode.steps] == ["", ""]

@@ -61,6 +61,24 @@ def test_compaction_keeps_the_names_and_notes_what_is_unsearched():
     assert compact(attempt, "notes")[1] == "cd 1 2\nunsearched: cabinet safe"
 
 
+def test_recall_says_where_the_tasks_things_were_seen():
+    steps = (
+        Step("", "go to desk 1", "On the desk 1, you see a cd 1, a desklamp 1, and a pen 2."),
+        Step("", "go to cabinet 1", "On the cabinet 1, you see a pen 1."),
+        Step("", "take pen 1 from cabinet 1", "You pick up the pen 1 from the cabinet 1."),
+        Step("", "move pen 1 to safe 1", "You move the pen 1 to the safe 1."),
+    )
+
+    def last_line(task, count):
+        attempt = Attempt(ROOM.replace("put a pen in safe", task), steps=steps[:count])
+        return compact(attempt, "recall")[-1].splitlines()[-1]
+
+    assert last_line("examine the pen with the desklamp", 3) == "seen: desklamp at desk 1"
+    assert last_line("examine the pen with the desklamp", 2) == "pen 1"
+    assert last_line("put two pen in safe", 4) == "seen: pen at desk 1"
+    assert last_line("put two vase in safe", 4) == "seen: nothing"
+
+
 @pytest.mark.parametrize("text", ["", "[]", '{"grammar": 3}'])
 def test_a_file_that_is_no_game_is_named(text):
     Path("odd.json").write_text(text)

@@ -80,6 +80,7 @@ def test_outcomes(played, name):
 def test_intervals_match_worked_values():
     assert interval([1] * 8 + [0] * 2, True) == pytest.approx((0.4902, 0.9433), abs=1e-4)
     assert interval([0] * 10, True) == pytest.approx((0, 0.2775), abs=1e-4)
+    assert interval([0] * 10, False) == interval([0] * 10, True)
     assert (mcnemar(9, 1), mcnemar(0, 0)) == (22 / 1024, 1)
     low, high = paired_interval(9, 1, 100)
     assert 0 < low < 0.08 < high

@@ -18,11 +18,12 @@ from localagent.teaching.recipe import read_recipe
 
 pytest.importorskip("peft")
 EXAMPLE = ROOT / "docs/lockers"
+OTHER_TASKS = 'environment = "./lockers.py:Lockers"'
 FROM_RUNS = """
 base = "smollm2-135m"
 rank = 2
-settings = {instructions = "", shots = 0, compaction = "brief", labels = "terse"}
-rounds = [{runs = ["by-hand", "by-script"]}]
+settings = {instructions = "", shots = 0, compaction = "brief"}
+rounds = [{runs = ["by-hand", "by-script"], settings = {labels = "terse"}}]
 """
 
 
@@ -36,7 +37,9 @@ def test_the_documented_example_teaches_a_users_own_environment(cli, pulled):
 def test_a_stopped_course_resumes_to_the_same_weights(pulled, monkeypatch):
     shutil.copy(EXAMPLE / "lockers.py", ".")
     recipe = (EXAMPLE / "recipe.toml").read_text().replace("tasks = 40", "tasks = 4")
-    Path("r.toml").write_text(recipe + "[[rounds]]\ntasks = 1\nstudent_mistakes = 1\n")
+    Path("r.toml").write_text(
+        recipe + "[[rounds]]\ntasks = 1\nstudent_mistakes = 1\n" + OTHER_TASKS
+    )
     whole = course.teach("r.toml", Path("whole.gguf"))
 
     def interrupt(label, done, total):
@@ -74,6 +77,7 @@ def test_a_persons_won_games_and_a_runs_successes_are_taught(cli, pulled, monkey
         ("base = 'x'\nrounds = [{}]", "nothing to learn from"),
         ("base = 'x'\nrounds = [{tasks = 3}]", "name an `environment`"),
         ("base = 'x'\nrounds = [{task = 3}]", "unknown key 'task'"),
+        ("base = 'x'\nrounds = [{runs = ['r'], settings = 3}]", "settings is 3"),
         ("format = 2", "Upgrade localagent"),
     ],
 )

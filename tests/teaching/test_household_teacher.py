@@ -10,7 +10,12 @@ from localagent.core.policy import Options
 from localagent.core.settings import Settings
 from localagent.envs.games.survey import NOTHING_HAPPENS
 from localagent.teaching.demonstrations import demonstrate
-from localagent.teaching.household_teacher import household_task, teach_household
+from localagent.teaching.household_teacher import (
+    household_drill,
+    household_return,
+    household_task,
+    teach_household,
+)
 
 PATIENT = Settings(max_steps=150, loop_guard=False)
 
@@ -31,6 +36,12 @@ def test_the_teacher_takes_over_after_random_play(seed):
     )
     assert shown.attempt.reward == 1
     assert shown.taught.count(False) == 15
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("drill", [household_drill, household_return])
+def test_drills_can_be_won(drill, seed):
+    assert run_attempt(drill(seed), teach_household, PATIENT).reward == 1
 
 
 def test_thoughts_are_true():

@@ -1,7 +1,8 @@
 """Shorter household text. Reading costs more than writing, so this is the main lever on speed.
 
 `brief` drops the filler and keeps every name. `notes` also lists the places not yet searched,
-at the moments when a searcher must pick a new kind of place.
+at the moments when a searcher must pick a new kind of place. `recall` adds, once something
+has been taken, where the things that the task names were seen.
 """
 
 from collections.abc import Iterable
@@ -32,8 +33,12 @@ def compact(attempt: Attempt, level: str) -> list[str]:
             text = f"holding {survey.holding}"
         else:
             text = _OUTCOMES.get(event, step.observation)
-        if level == "notes" and _at_a_turn(survey, event, revisit=survey.at in known):
+        turn = _at_a_turn(survey, event, revisit=survey.at in known)
+        if turn and level != "brief":
             text += f"\nunsearched: {_unsearched(survey)}"
+        seen = _sightings(survey) if level == "recall" else ""
+        if (level == "recall" and turn and event != "seen") or (seen and survey.holding):
+            text += f"\nseen: {seen or 'nothing'}"
         texts.append(text)
     return texts
 
@@ -59,6 +64,18 @@ def _unsearched(survey: Survey) -> str:
         )
         or "nothing"
     )
+
+
+def _sightings(survey: Survey) -> str:
+    """Leaves out the kind in hand, and the place where something was just put down."""
+    named = set(survey.task.rstrip(".").split()) - {kind_of(survey.holding or "")}
+    found = {
+        f"{kind} here" if place == survey.at else f"{kind} at {place}": None
+        for place, names in survey.contents.items()
+        for kind in _by_kind(names)
+        if kind in named and (survey.holding or place != survey.at)
+    }
+    return ", ".join(found)
 
 
 def _by_kind(names: Iterable[str]) -> dict[str, list[int]]:

@@ -7,7 +7,7 @@ goal's place accepts the object, and the room has the appliance or lamp that the
 import random
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 from localagent.core.errors import LocalAgentError
 from localagent.core.files import bundled, read_toml
@@ -64,12 +64,15 @@ def generate(
     seed: int = 0,
     wording: str = "move",
     series: str = "play",
-    buried: bool = False,
+    hiding: Literal["by place", "by kind"] | None = None,
+    crowding: float = 1,
 ) -> GeneratedTask:
     """The task for these arguments. With no `kind`, the seed takes each kind in turn.
 
     Each `series` is its own stream of tasks, which keeps teaching apart from testing.
-    `buried` moves the wanted objects off their likely places, to make the search long.
+    `hiding` moves the wanted objects off their likely places. Evenly `by place`, they mostly end
+    in a cabinet or a drawer, and the search is long. Evenly `by kind`, it turns on where to look.
+    `crowding` multiplies the chance that two places share a spot.
     """
     kind = kind or TASK_KINDS[seed % len(TASK_KINDS)]
     if kind not in TASK_KINDS:
@@ -82,13 +85,13 @@ def generate(
         room = rng.choice(_ROOMS.get(kind) or sorted(_plans()["rooms"]))
         places, contents = _furnish(rng, _plans()["rooms"][room], lamp=kind == "examine")
         goal = _choose_goal(rng, kind, places, contents)
-    if buried:
-        _bury(rng, places, contents, *goal)
+    if hiding:
+        (_hide_by_place if hiding == "by place" else _hide_by_kind)(rng, places, contents, *goal)
     domain, grammar = rules()
     grammar = grammar.replace("UNKNOWN GOAL", rng.choice(_SENTENCES[kind]).format(*goal))
     for new, old in _OLD_WORDING.items() if wording == "put" else ():
         grammar = grammar.replace(new, old)
-    problem = _problem(rng, places, contents, _goal_formula(kind, *goal))
+    problem = _problem(rng, places, contents, _goal_formula(kind, *goal), crowding)
     return GeneratedTask(Game(f"{kind}-{seed}", domain, grammar, problem), kind, room)
 
 
@@ -148,7 +151,7 @@ def _choose_goal(
     return (target, rng.choice(sorted(homes))) if homes else None
 
 
-def _bury(
+def _hide_by_place(
     rng: random.Random, places: list[_Thing], contents: dict[_Thing, _Thing], target: str, home: str
 ) -> None:
     anywhere = rng.random() < 0.2  # Official games, too, leave some objects where they don't fit.
@@ -156,6 +159,20 @@ def _bury(
     for thing in contents:
         if thing.kind == target and spots:
             contents[thing] = rng.choice(spots)
+
+
+def _hide_by_kind(
+    rng: random.Random, places: list[_Thing], contents: dict[_Thing, _Thing], target: str, home: str
+) -> None:
+    copies = [thing for thing in contents if thing.kind == target]
+    held = {contents[thing].kind for thing in copies}
+    kinds = sorted({p.kind for p in places if target in fits()[p.kind]} - ({home} - held))
+    spot = None
+    for thing in copies:
+        if spot is None or rng.random() < 0.3:  # Copies mostly lie together, to be come back for.
+            kind = rng.choice(kinds)
+            spot = rng.choice([place for place in places if place.kind == kind])
+        contents[thing] = spot
 
 
 def _goal_formula(kind: str, target: str, home: str) -> str:
@@ -177,13 +194,17 @@ def _goal_formula(kind: str, target: str, home: str) -> str:
 
 
 def _problem(
-    rng: random.Random, places: list[_Thing], contents: dict[_Thing, _Thing], goal: str
+    rng: random.Random,
+    places: list[_Thing],
+    contents: dict[_Thing, _Thing],
+    goal: str,
+    crowding: float,
 ) -> str:
     spots: dict[_Thing, str] = {}
     for number, place in enumerate(places, 1):
         # As in official rooms, some places share a spot, and going between them does nothing.
         neighbour = places[number - 2] if rng.random() < 0.7 else rng.choice(places)
-        shared = neighbour in spots and rng.random() < (
+        shared = neighbour in spots and rng.random() < crowding * (
             0.15 if neighbour.kind == place.kind else 0.05
         )
         spots[place] = spots[neighbour] if shared else f"loc_bar_{number:03}"

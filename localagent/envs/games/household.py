@@ -76,5 +76,5 @@ def household_briefing(wording: str = "move") -> Briefing:
         instructions=read_text(bundled("environments", "household/instructions.txt"), "prompt"),
         examples=read_text(bundled("environments", "household/examples.toml"), "prompt"),
         compact=compact,
-        settings={"max_steps": 50, "thought_tokens": 48},
+        settings={"max_steps": 50, "thought_tokens": 48, "repeats": False},
     )
