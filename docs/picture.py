@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import sys
 from pathlib import Path
 
@@ -23,6 +24,7 @@ lines = [line for line in b"".join(chunks).decode().splitlines() if Text.from_an
 with Path(os.devnull).open("w") as nowhere:
     console = Console(record=True, width=110, file=nowhere)
     console.print(Text.from_ansi("\n".join(lines)))
-console.save_svg(
-    str(Path(__file__).with_name("play.svg")), title=" ".join(["localagent", *ARGUMENTS])
-)
+picture = console.export_svg(title=" ".join(["localagent", *ARGUMENTS]))
+# rich's picture would fetch a font from the web.
+picture = re.sub(r"@font-face \{.*?\}", "", picture, flags=re.DOTALL)
+Path(__file__).with_name("play.svg").write_text(picture, encoding="utf-8")
