@@ -74,7 +74,7 @@ def test_recall_says_where_the_tasks_things_were_seen():
         return compact(attempt, "recall")[-1].splitlines()[-1]
 
     assert last_line("examine the pen with the desklamp", 3) == "seen: desklamp at desk 1"
-    assert last_line("examine the pen with the desklamp", 2) == "pen 1"
+    assert last_line("examine the pen with the desklamp", 2) == "unsearched: cabinet 2 safe"
     assert last_line("put two pen in safe", 4) == "seen: pen at desk 1"
     assert last_line("put two vase in safe", 4) == "seen: nothing"
 
