@@ -29,7 +29,7 @@ seen no-guard --no-loop-guard
 for grammar in off syntax admissible; do
     seen "grammar-$grammar" --grammar "$grammar"
 done
-seen untaught --adapter none --compaction recall --shots 1
+seen untaught --adapter none --compaction recall --shots 1 --limit 24
 localagent report "$out/unseen"
 localagent report "$out/generated"
 localagent report "$out"/seen/*
