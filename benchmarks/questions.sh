@@ -4,22 +4,26 @@
 # DATA holds hotpotqa/ and fever/, as docs/results.md describes.
 set -euo pipefail
 data=$1 out=$2 model=${3:-smollm2-135m}
+declare -A tasks=([hotpotqa]=dev_report.json [fever]=dev.jsonl)
 
-[ -d "$out/hotpotqa-index" ] || localagent index "$data"/hotpotqa/*.json --out "$out/hotpotqa-index"
-[ -d "$out/fever-index" ] || localagent index "$data/fever/wiki-pages-partial.jsonl" --out "$out/fever-index"
+build() { [ -f "$out/$1-index/index.json" ] || localagent index "${@:2}" --out "$out/$1-index"; }
+build hotpotqa "$data"/hotpotqa/*.json
+build fever "$data/fever/wiki-pages-partial.jsonl"
 
-run() { # BENCHMARK FILE NAME OPTION...
-    localagent eval "$1" --data "$data/$1/$2" --index "$out/$1-index" --out "$out/$1/$3" \
-        --model "$model" --limit 100 --workers 2 "${@:4}" >/dev/null
+run() { # BENCHMARK NAME OPTION...
+    localagent eval "$1" --data "$data/$1/${tasks[$1]}" --out "$out/$1/$2" \
+        --model "$model" --adapter none --limit 100 --workers 2 "${@:3}" >/dev/null
 }
 
-for strategy in react act standard cot cot-sc react-then-cot-sc cot-sc-then-react; do
-    run hotpotqa dev_report.json "$strategy" --strategy "$strategy"
-    run fever dev.jsonl "$strategy" --strategy "$strategy"
+for benchmark in hotpotqa fever; do
+    for strategy in standard cot cot-sc; do
+        run $benchmark $strategy --strategy $strategy
+    done
+    for strategy in react act react-then-cot-sc cot-sc-then-react; do
+        run $benchmark $strategy --strategy $strategy --index "$out/$benchmark-index"
+    done
 done
-for grammar in off syntax admissible; do
-    run hotpotqa dev_report.json "react-$grammar" --grammar "$grammar"
-    run fever dev.jsonl "react-$grammar" --grammar "$grammar"
-done
+# Over Wikipedia, syntax and admissible compile to the same grammar as the default.
+run hotpotqa react-off --grammar off --index "$out/hotpotqa-index"
 localagent report "$out"/hotpotqa/*
 localagent report "$out"/fever/*

@@ -1,6 +1,5 @@
 """`index`."""
 
-from collections import Counter
 from pathlib import Path
 
 import click
@@ -12,24 +11,47 @@ from localagent.cli.terminal import progress_bars, say, say_json
 @click.command()
 @click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
 @click.option("--out", type=shared.PATH, required=True, metavar="DIR", help="Where to build it.")
+@click.option("--lead-only", is_flag=True, help="Keep only the text before a page's first heading.")
+@click.option(
+    "--language", metavar="CODE|none", help="The language to stem. [the dump's own, or English]"
+)
+@click.option("--workers", type=shared.POSITIVE, help="Processes to use. [one for each core]")
 @shared.common_options
-def index(sources: tuple[str, ...], out: Path, as_json: bool) -> None:
-    """Build a search index.
+def index(
+    sources: tuple[str, ...],
+    out: Path,
+    lead_only: bool,
+    language: str | None,
+    workers: int | None,
+    as_json: bool,
+) -> None:
+    """Build a search index. The same command resumes it.
 
-    A source is a file or a folder: MediaWiki XML, JSON Lines or CSV with `title` and `text`,
-    HotpotQA's questions, or FEVER's wiki pages. It may be compressed with bz2 or gzip.
+    A source is a file, a folder, a tar or zip archive, or a name from `pull`. It may be compressed
+    with bz2, gzip, xz or zstd. The formats are MediaWiki XML, Kiwix ZIM, CirrusSearch JSON,
+    WikiExtractor's output, Parquet, DPR's TSV, HotpotQA's and FEVER's files, JSON Lines or CSV with
+    `title` and `text`, and Markdown or text notes.
     """
-    from localagent.experiments.datasets import find_data
-    from localagent.retrieval.index import build_index
-    from localagent.retrieval.sources import read_pages
+    from collections import Counter
 
-    skipped: Counter[str] = Counter()
+    from localagent.experiments.datasets import find_data
+    from localagent.retrieval.build import build_index
+    from localagent.retrieval.ranking import NO_STEMMING, STEMMERS, stemmer_for
+    from localagent.retrieval.sources import Tally
+
+    if language and language != NO_STEMMING == stemmer_for(language) and len(language) > 3:
+        raise click.BadParameter(
+            f"Give a code such as de, or one of: {', '.join(STEMMERS)}, none.",
+            param_hint="--language",
+        )
     with progress_bars() as progress:
         paths = [find_data(source, progress=progress) for source in sources]
-        card = build_index(read_pages(paths, skipped), out, skipped, progress)
+        card = build_index(
+            paths, out, lead_only=lead_only, language=language, workers=workers, progress=progress
+        )
     if as_json:
-        say_json(card)
+        say_json({key: value for key, value in card.items() if key not in ("data", "files")})
         return
     say(f"Indexed {card['articles']:,} articles and {card['redirects']:,} redirects into {out}")
-    for reason, count in skipped.items():
-        say(f"Skipped {count:,}: {reason}")
+    for line in Tally(Counter(card["skipped"]), card["first_skipped"]).lines():
+        say(line)

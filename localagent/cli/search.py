@@ -20,7 +20,10 @@ def search(
     """Search an index, with no model. An exact title or redirect comes first."""
     from localagent.retrieval.corpus import Corpus
 
-    hits = Corpus(shared.corpus_path(index, corpus, required=True)).search(query, limit)
+    pages = Corpus(shared.corpus_path(index, corpus, required=True))
+    hits = pages.search(query, limit)
+    if close := pages.suggest(query):
+        say(f"Did you mean: {'; '.join(page.title for page in close)}?\n", err=as_json, fg="yellow")
     texts = [hit.page.text if full else hit.text for hit in hits]
     if as_json:
         say_json(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import MEGABYTE, sha256_of
+from localagent.core.files import MEGABYTE, sha256_of, write_text
 
 Progress = Callable[[str, int, int | None], None]
 """Hears what is being done, how much of it is done, and the total if that is known."""
@@ -81,12 +81,18 @@ def _fetch(remote: Remote, part: Path, progress: Callable[[int, int | None], Non
 
     done = part.stat().st_size if part.exists() else 0
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={done}-"} if done else {})
+    # A file such as Wikipedia's latest dump may have been replaced since the part was fetched.
+    tag = part.with_name(part.name + ".tag")
+    if done and tag.exists() and not remote.sha256:
+        headers["If-Range"] = tag.read_text()
     with requests.get(remote.url, headers=headers, stream=True, timeout=(20, 300)) as response:
         if response.status_code == 416 and done:  # The part is no shorter than the file.
             part.unlink()
             return _fetch(remote, part, progress)
         response.raise_for_status()
         done = done if response.status_code == 206 else 0
+        if stamp := response.headers.get("Last-Modified"):
+            write_text(tag, stamp)
         length = response.headers.get("Content-Length", "")
         total = remote.size or (done + int(length) if length.isdigit() else None)
         with part.open("ab" if done else "wb") as stream:
@@ -95,4 +101,5 @@ def _fetch(remote: Remote, part: Path, progress: Callable[[int, int | None], Non
                 progress(done, total)
                 if remote.size is not None and done > remote.size:
                     break
+    tag.unlink(missing_ok=True)
     return None

@@ -1,9 +1,6 @@
 """Where tasks run: local processes, or a Dask cluster. Both yield results as they finish."""
 
 import multiprocessing
-import os
-import signal
-import threading
 from collections import Counter, deque
 from collections.abc import Generator
 from concurrent.futures import CancelledError
@@ -12,6 +9,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Any
 
 from localagent.core.errors import LocalAgentError
+from localagent.core.processes import become_worker
 from localagent.experiments.plan import Plan
 from localagent.experiments.runfolder import Result
 from localagent.experiments.tasks import Task
@@ -63,8 +61,7 @@ def on_processes(plan: Plan, tasks: list[Task], workers: int) -> Generator[Resul
 
 
 def _serve(plan: Plan, pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears Ctrl-C, and ends its workers.
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+    become_worker()
     with suppress(EOFError, ConnectionError):
         while True:
             task = pipe.recv()
@@ -73,12 +70,6 @@ def _serve(plan: Plan, pipe: Connection) -> None:
             except Exception as error:
                 reply = error
             pipe.send(reply)
-
-
-def _die_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
 
 
 def on_cluster(plan: Plan, tasks: list[Task], address: str) -> Generator[Result, None, None]:

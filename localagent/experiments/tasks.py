@@ -13,8 +13,8 @@ from localagent.core.records import Record, read_records
 from localagent.envs.games.gamefile import GAME_FILE, counts, read_game
 from localagent.envs.games.generator import generate
 from localagent.envs.wikipedia import VERDICTS
+from localagent.retrieval.formats.rows import fever_title
 from localagent.retrieval.page import clean
-from localagent.retrieval.rows import fever_title
 
 SPLIT_SIZES = {"train": 3553, "valid_train": 200, "valid_seen": 140, "valid_unseen": 134}
 _KINDS = {

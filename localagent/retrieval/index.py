@@ -1,137 +1,164 @@
-"""The index on disk: a tantivy folder, and `index.json` beside its files."""
+"""The index on disk: what it holds for each page, and how it ranks them."""
 
-import hashlib
 import json
-import shutil
-from collections import Counter
-from collections.abc import Iterable
+import math
+from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import tantivy
 
-from localagent.core.download import Progress, quietly
-from localagent.core.errors import LocalAgentError
-from localagent.core.files import atomic, check_format, parse_json, read_text, write_json
-from localagent.retrieval.page import Page, title_key
-from localagent.retrieval.ranking import analyser
+from localagent.retrieval.folder import damaged
+from localagent.retrieval.page import LEAD_SENTENCES, Page, name_key, plain_words, title_key
+from localagent.retrieval.ranking import spaced
+from localagent.retrieval.store import MAX_QUERY_TERMS, Store
 
-INDEX_FORMAT = 1
-CARD = "index.json"
-TITLE_BOOST = 0.5  # On top of the title's words in the body.
-_ANALYSER = "localagent"
-_MOST_TIES = 2000
-
-
-def build_index(
-    pages: Iterable[Page], out: Path, skipped: Counter[str], progress: Progress = quietly
-) -> dict[str, Any]:
-    """Build beside `out`, and swap it in only when whole. Returns the index's card."""
-    out = out.resolve()
-    if out.exists() and not (out / CARD).exists() and (out.is_file() or any(out.iterdir())):
-        raise LocalAgentError(f"{out} exists and is not an index. Choose another --out.")
-    previous = out.with_name(f".{out.name}.previous")
-    with atomic(out) as draft:
-        draft.mkdir()
-        try:
-            card = _write(pages, draft, progress) | {"skipped": dict(skipped)}
-        except ValueError as error:  # tantivy reports every failure this way.
-            raise LocalAgentError(
-                f"Could not write {out} ({error}). Check the free space."
-            ) from None
-        if not card["articles"]:
-            raise LocalAgentError("The sources hold no article. Give a dump or a file of pages.")
-        write_json(draft / CARD, card)
-        if out.exists():
-            shutil.rmtree(previous, ignore_errors=True)
-            out.rename(previous)
-    shutil.rmtree(previous, ignore_errors=True)
-    return card
+ANALYSER = "localagent"
+TITLE_WEIGHT = 0.1
+"""On top of the title's words in the body."""
+NAME_WEIGHT = 1.0
+"""For a page whose whole name is in the query: this share of its words' rarity."""
+MENTION_WEIGHT = 0.3
+"""For a page among the next best that a leading hit mentions: this share of the leader's score."""
+LEADERS, FOLLOWERS = 2, 40
+COMMON = 0.1
+"""A term in this share of the articles costs much time and says little."""
+MAX_NAME_WORDS = 8
+_TIE = 1e-4
+_QUESTION_WORDS = {"what", "which", "who", "whom", "whose", "when", "where", "how", "did", "doe"}
+_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))
 
 
-def _write(pages: Iterable[Page], folder: Path, progress: Progress) -> dict[str, Any]:
-    schema = tantivy.SchemaBuilder()
-    schema.add_text_field("key", tokenizer_name="raw", index_option="basic")
-    for field in ("title", "body"):
-        schema.add_text_field(field, tokenizer_name=_ANALYSER, index_option="freq")
-    schema.add_bytes_field("page", stored=True)
-    index = tantivy.Index(schema.build(), str(folder))
-    index.register_tokenizer(_ANALYSER, analyser())
-    writer = index.writer(heap_size=256_000_000)
-    digest, articles, redirects = hashlib.sha256(), 0, 0
-    try:
-        for page in pages:
-            stored = json.dumps(vars(page), ensure_ascii=False).encode()
-            digest.update(stored)
-            document = tantivy.Document(key=title_key(page.title))
-            document.add_bytes("page", stored)
-            if page.redirect:
-                redirects += 1
-            else:
-                articles += 1
-                document.add_text("title", page.title)
-                document.add_text("body", f"{page.title} {page.text}")
-            writer.add_document(document)
-            progress("Indexing pages", articles + redirects, None)
-        writer.commit()
-    finally:
-        writer.wait_merging_threads()
+def schema() -> tantivy.Schema:
+    fields = tantivy.SchemaBuilder()
+    for name, tokenizer in (
+        ("key", "raw"),
+        ("name", "raw"),
+        ("title", ANALYSER),
+        ("body", ANALYSER),
+    ):
+        fields.add_text_field(name, tokenizer_name=tokenizer, index_option="freq")
+    fields.add_unsigned_field("number", fast=True)
+    fields.add_bytes_field("page", stored=True)
+    return fields.build()
+
+
+def searchable(page: Page) -> dict[str, str]:
+    if page.redirect:
+        return {"key": title_key(page.title)}
+    headings = [heading for heading, _ in page.sections]
     return {
-        "format": INDEX_FORMAT,
-        "articles": articles,
-        "redirects": redirects,
-        "sha256": digest.hexdigest(),
+        "key": title_key(page.title),
+        "name": name_key(page.title),
+        "title": spaced(page.title),
+        "body": spaced(" ".join([page.title, *headings, *page.sentences])),
     }
 
 
-class Index:
-    def __init__(self, folder: Path) -> None:
-        if not (folder / CARD).is_file():
-            raise LocalAgentError(
-                f"There is no index at {folder}. Build one: localagent index DUMP --out {folder}"
-            )
-        self._damaged = LocalAgentError(f"The index at {folder} is damaged. Build it again.")
-        card = parse_json(read_text(folder / CARD, "index card"), folder / CARD)
+def stored(page: Page) -> bytes:
+    parts = page.title, page.sentences, page.redirect, page.candidates, page.sections, page.links
+    return _ENCODER.encode(parts).encode()
+
+
+def phrases(text: str, limit: int | None = None) -> Iterator[str]:
+    """Each run of words that could be a page's name, among the first `limit` words."""
+    words = plain_words(text)[:limit]
+    for start in range(len(words)):
+        for stop in range(start + 1, min(start + MAX_NAME_WORDS, len(words)) + 1):
+            yield " ".join(words[start:stop])
+
+
+def _with_mentions_raised(hits: list[tuple[float, Page]]) -> list[tuple[float, Page]]:
+    """A question often needs a page that it doesn't name, and that its best hit does."""
+    leaders = [
+        (score, f" {' '.join(plain_words(' '.join(page.sentences[:LEAD_SENTENCES])))} ")
+        for score, page in hits[:LEADERS]
+    ]
+    for place, (score, page) in enumerate(hits[LEADERS:FOLLOWERS], LEADERS):
+        name = f" {name_key(page.title)} "
+        if bonus := max(
+            (MENTION_WEIGHT * best for best, lead in leaders if name in lead), default=0
+        ):
+            hits[place] = min(round(score + bonus, 3), leaders[-1][0]), page
+    return sorted(hits, key=lambda hit: -hit[0])
+
+
+class Index(Store):
+    def __init__(self, folder: Path, card: dict[str, Any]) -> None:
+        self._damaged = damaged(folder)
         try:
-            check_format(card["format"], INDEX_FORMAT, folder)
-            self.sha256: str = card["sha256"]
-            index = tantivy.Index.open(str(folder))
+            self.sha256, self.stemmer = card["sha256"], card["stemmer"]
+            self.articles = card["articles"]
+            index = tantivy.Index.open(str(folder / card["data"]))
             self._schema, self._searcher = index.schema, index.searcher()
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError):
             raise self._damaged from None
+        self._count = lru_cache(100_000)(self._searcher.doc_freq)
 
     def titled(self, key: str) -> list[Page]:
-        return [self._page(address) for _, address in self._hits(self._term("key", key), 64)]
+        return [page for _, page in self._best(self._term("key", key), 64)]
 
-    def ranked(self, query: list[str], limit: int) -> list[tuple[float, Page]]:
+    def named(self, name: str) -> list[Page]:
+        held = self._count("name", name)
+        return [page for _, page in self._best(self._term("name", name), 8)] if held else []
+
+    def spelt_like(self, key: str) -> list[Page]:
+        for slips in (1, 2) if len(key) > 6 else (1,) if len(key) > 3 else ():
+            query = tantivy.Query.fuzzy_term_query(self._schema, "key", key, slips)
+            if found := self._best(query, 20):
+                return [page for _, page in found]
+        return []
+
+    def frequency(self, term: str) -> int:
+        return self._count("body", term)
+
+    def ranked(self, query: str, limit: int) -> list[tuple[float, Page]]:
+        words = [word for word in self.query_terms(query) if self.frequency(word)]
+        common = max(COMMON * self.articles, 1000)
+        telling = [w for w in words if self.frequency(w) < common and w not in _QUESTION_WORDS]
+        words = telling if len(telling) >= 3 else words
         # Term queries, because tantivy's query parser rejects ordinary text such as `Ray's song`.
-        clauses = [
-            (tantivy.Occur.Should, tantivy.Query.boost_query(self._term(field, term), weight))
-            for term in query
-            for field, weight in (("title", TITLE_BOOST), ("body", 1.0))
-        ]
-        search, reach = tantivy.Query.boolean_query(clauses), limit + 1
-        hits = self._hits(search, reach)
-        # Ties come back in an order that varies by build, so fetch them all and sort by title.
-        while len(hits) == reach < _MOST_TIES and hits[-1][0] == hits[limit - 1][0]:
-            hits = self._hits(search, reach := reach * 4)
-        kept = [hit for hit in hits if len(hits) <= limit or hit[0] >= hits[limit - 1][0]]
-        pages = [(score, self._page(address)) for score, address in kept]
-        return sorted(pages, key=lambda hit: (-hit[0], hit[1].title))[:limit]
+        clauses = [self._term("body", word) for word in words]
+        clauses += [self._term("title", word, TITLE_WEIGHT) for word in words]
+        for name in dict.fromkeys(phrases(query, MAX_QUERY_TERMS)):
+            if count := self._count("name", name):
+                bonus = NAME_WEIGHT * sum(map(self.rarity, self.terms(name)))
+                clauses.append(self._term("name", name, bonus / self._own_weight(count)))
+        either = tantivy.Query.boolean_query([(tantivy.Occur.Should, one) for one in clauses])
+        return _with_mentions_raised(self._best(either, max(limit, FOLLOWERS)))[:limit]
 
-    def _term(self, field: str, text: str) -> tantivy.Query:
-        detail = "basic" if field == "key" else "freq"
-        return tantivy.Query.term_query(self._schema, field, text, detail)
+    def _own_weight(self, count: int) -> float:
+        """The inverse document frequency that tantivy gives a term in `count` pages."""
+        return math.log((self._searcher.num_docs + 1) / (count + 0.5))
 
-    def _hits(self, query: tantivy.Query, limit: int) -> list[tuple[float, tantivy.DocAddress]]:
-        hits = self._searcher.search(query, limit, count=False).hits
-        return [(round(score, 4), address) for score, address in hits]
+    def _term(self, field: str, text: str, weight: float = 1.0) -> tantivy.Query:
+        query = tantivy.Query.term_query(self._schema, field, text, "freq")
+        return tantivy.Query.boost_query(query, weight)
+
+    def _best(self, query: tantivy.Query, limit: int) -> list[tuple[float, Page]]:
+        """Ties go to the page that was read first.
+
+        tantivy's own order for them, and the last bits of a score, vary from build to build.
+        """
+        reach = limit + 8
+        hits = self._searcher.search(query, reach, count=False).hits
+        while len(hits) == reach and hits[limit - 1][0] - hits[-1][0] < _TIE:
+            hits = self._searcher.search(query, reach := reach * 8, count=False).hits
+        numbers = self._searcher.fast_field_values("number", [address for _, address in hits])
+        level, order = float("inf"), []
+        for (score, address), number in zip(hits, numbers, strict=True):
+            level = level if level - score < _TIE else score
+            order.append((-level, number, address))
+        order.sort(key=lambda hit: hit[:2])
+        return [(round(-level, 3), self._page(address)) for level, _, address in order[:limit]]
 
     def _page(self, address: tantivy.DocAddress) -> Page:
         try:
-            page = json.loads(self._searcher.doc(address)["page"][0])
+            title, sentences, redirect, candidates, *pairs = json.loads(
+                self._searcher.doc(address)["page"][0]
+            )
         except ValueError:
             raise self._damaged from None
-        return Page(
-            page["title"], tuple(page["sentences"]), page["redirect"], tuple(page["candidates"])
-        )
+        sections, links = (tuple(map(tuple, some)) for some in pairs)
+        return Page(title, tuple(sentences), redirect, tuple(candidates), sections, links)

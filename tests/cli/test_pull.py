@@ -24,8 +24,11 @@ class Handler(BaseHTTPRequestHandler):
         if server.body is None:
             self.send_error(403)
             return
-        body = server.body[int(span[6:-1]) :] if span and server.ranges else server.body
-        self.send_response(206 if span and server.ranges else 200)
+        version = str(len(server.body))
+        part = span and server.ranges and self.headers.get("If-Range", version) == version
+        body = server.body[int(span[6:-1]) :] if part else server.body
+        self.send_response(206 if part else 200)
+        self.send_header("Last-Modified", version)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body[: server.cut])
@@ -69,6 +72,13 @@ def test_a_broken_download_resumes(cli, server, ranges):
     server.cut, server.ranges = None, ranges
     assert Path(cli("pull", "small", "--json").json["path"]).read_bytes() == WEIGHTS
     assert server.requests[-1][1].startswith("bytes=")
+
+
+def test_a_dump_that_changed_during_a_broken_download_starts_over(cli, server):
+    server.cut = 200_000
+    assert cli("pull", "simplewiki").status == 1
+    server.cut, server.body = None, b"A newer dump. " * 20_000
+    assert Path(cli("pull", "simplewiki", "--json").json["path"]).read_bytes() == server.body
 
 
 def test_a_wrong_checksum_leaves_no_model(cli, server, home):

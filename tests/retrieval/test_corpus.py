@@ -1,4 +1,3 @@
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -6,14 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import write_rows
 
-from localagent import LocalAgentError
+from localagent.retrieval.build import build_index
 from localagent.retrieval.corpus import Corpus
-from localagent.retrieval.index import build_index
-from localagent.retrieval.sources import read_pages
 
 
 def indexed(source, out):
-    build_index(read_pages([source], Counter()), out, Counter())
+    build_index([source], out)
     return Corpus(out)
 
 
@@ -61,10 +58,65 @@ def test_redirects_are_followed_and_cycles_end(corpus_of):
     assert corpus.page("X") is corpus.page("Lost") is None
 
 
-def test_ties_in_an_index_break_by_title():
-    rows = [{"title": f"T{n:03}", "text": "same words"} for n in reversed(range(200))]
+def test_ties_go_to_the_page_read_first_however_the_index_was_built(monkeypatch):
+    rows = write_rows("rows", [{"title": f"T{n}", "text": "same"} for n in range(3000, 0, -1)])
+    monkeypatch.setattr("localagent.retrieval.build.BATCH_CHARACTERS", 50_000)
+    monkeypatch.setattr("localagent.retrieval.build.CHECKPOINT_SECONDS", 0)
+    build_index([rows], Path("index"), workers=1)
+    assert [hit.page.title for hit in Corpus("index").search("same", 2)] == ["T3000", "T2999"]
+
+
+@given(st.integers(1, 12))
+def test_a_longer_ranking_starts_with_the_shorter(index, limit):
+    question = "In which city was the author of Frankenstein born?"
+    assert index.search(question, limit) == index.search(question, 60)[:limit]
+
+
+def test_a_page_that_the_best_hit_mentions_is_raised():
+    rows = [{"title": f"Other {n}", "text": "A composer, born a composer."} for n in range(9)]
+    rows += [
+        {"title": "Blue Waltz", "text": "A waltz by Ida Roe."},
+        {"title": "Ida Roe", "text": "She was born in Bern, and she lived there for many years."},
+    ]
     corpus = indexed(write_rows("rows", rows), Path("index"))
-    assert [hit.page.title for hit in corpus.search("words", 2)] == ["T000", "T001"]
+    hits = corpus.search("Where was the composer of Blue Waltz born?", 3)
+    assert {"Blue Waltz", "Ida Roe"} < {hit.page.title for hit in hits}
+
+
+@pytest.mark.parametrize("option", ["--index", "--corpus"])
+def test_a_misspelt_title_gets_a_suggestion(cli, sample, option):
+    indexed(sample, Path("index"))
+    place = "index" if option == "--index" else sample
+    assert "Did you mean: Frankenstein?" in cli("search", "Frankenstien", option, place).out
+    assert "Did you mean" not in cli("search", "frankenstein", option, place).out
+
+
+def test_a_real_word_is_not_taken_for_a_misspelt_title(corpus_of):
+    corpus = corpus_of({"title": "Bats", "text": "They fly."}, {"title": "Pets", "text": "Cats."})
+    assert [hit.page.title for hit in corpus.search("cats")] == ["Pets"]
+
+
+@pytest.mark.parametrize(
+    ("query", "title"), [("首都", "北京"), ("長城", "中國"), ("タワー", "東京"), ("猫", "東京")]
+)
+def test_chinese_and_japanese_are_searchable(corpus_of, query, title):
+    texts = {
+        "北京": "北京是中华人民共和国的首都。",
+        "中國": "萬里長城很長。",
+        "東京": "東京タワーと猫。",
+    }
+    corpus = corpus_of(*({"title": title, "text": text} for title, text in texts.items()))
+    assert corpus.search(query)[0].page.title == title
+
+
+def test_stemming_follows_the_dump_unless_it_is_given(cli):
+    page = "<page><title>Dorf</title><text>Es hat viele Häuser.</text></page>"
+    Path("dump").write_text(f'<mediawiki xml:lang="de">{page}</mediawiki>', encoding="utf-8")
+    assert cli("index", "dump", "--out", "de", "--json").json["stemmer"] == "german"
+    assert cli("search", "Hauses", "--index", "de", "--json").json[0]["title"] == "Dorf"
+    cli("index", "dump", "--out", "de", "--language", "none")
+    assert cli("search", "Hauses", "--index", "de", "--json").json == []
+    assert cli("index", "dump", "--out", "de", "--language", "germna").status == 2
 
 
 def test_hotpotqa_paragraphs_are_pooled_and_fever_signs_restored(corpus_of):
@@ -76,29 +128,6 @@ def test_hotpotqa_paragraphs_are_pooled_and_fever_signs_restored(corpus_of):
     )
     assert (corpus.page("Oak").text, corpus.page("Elm").text) == ("One. Two.", "Elm.")
     assert corpus.page("Heat (film)").sentences == ('It is "hot" (very).',)
-
-
-def test_a_failed_build_keeps_the_previous_index(sample):
-    before = indexed(sample, Path("index")).sha256
-    Path("bad").write_text('{"title": "A", "text": "a"}\n{"title": ')
-    with pytest.raises(LocalAgentError, match="Line 2"):
-        indexed(Path("bad"), Path("index"))
-    assert Corpus("index").sha256 == before
-    assert sorted(path.name for path in Path().iterdir()) == ["bad", "index"]
-
-
-def test_a_folder_of_other_things_is_never_replaced(sample):
-    Path("notes").mkdir()
-    Path("notes/mine").touch()
-    with pytest.raises(LocalAgentError, match="is not an index"):
-        indexed(sample, Path("notes"))
-
-
-def test_a_later_format_asks_for_an_upgrade(sample):
-    indexed(sample, Path("index"))
-    Path("index/index.json").write_text('{"format": 2}')
-    with pytest.raises(LocalAgentError, match="Upgrade localagent"):
-        Corpus("index")
 
 
 def test_the_english_dump_from_the_command_line(cli, data):

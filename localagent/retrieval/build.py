@@ -1,0 +1,185 @@
+"""Building an index: on every core, in flat memory, and resumably.
+
+This process cuts the files into jobs, workers make pages of them, and tantivy's own threads index
+the pages. A checkpoint is written before each commit. So whichever commit came last, a checkpoint
+with that many pages exists, and says where to go on.
+"""
+
+import errno
+import hashlib
+import shutil
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import partial
+from importlib.metadata import version
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import tantivy
+
+from localagent.core.download import Progress, quietly
+from localagent.core.journal import append_to_journal, read_journal
+from localagent.core.processes import map_in_order, usable_cores
+from localagent.retrieval.folder import INDEX_FORMAT, drafting, publish
+from localagent.retrieval.formats.source import Job, Reading, Skipped
+from localagent.retrieval.index import ANALYSER, schema, searchable, stored
+from localagent.retrieval.page import Page
+from localagent.retrieval.ranking import analyser, stemmer_for
+from localagent.retrieval.sources import REPEATED, Reader, Tally, convert, list_files
+from localagent.retrieval.titles import SeenTitles
+
+CHECKPOINT_SECONDS = 60
+BATCH_CHARACTERS = 500_000
+_CHECKPOINT_PAGES = 250_000  # Until a checkpoint, each title costs ten times the memory.
+_WRITER_HEAP = 200_000_000
+
+Batch = list[Job | Page | Skipped]
+
+
+class _Prepared(NamedTuple):
+    title_hash: int
+    fields: dict[str, str]
+    content: bytes
+    language: str
+
+
+def build_index(
+    sources: Sequence[Path],
+    out: Path,
+    *,
+    lead_only: bool = False,
+    language: str | None = None,
+    workers: int | None = None,
+    progress: Progress = quietly,
+) -> dict[str, Any]:
+    """Build or resume, and return the card. An index already in `out` stays until this is whole."""
+    files = list_files(sources, excluded=out.resolve())
+    inputs = [(str(p.resolve()), p.stat().st_size, p.stat().st_mtime_ns) for p in files]
+    identity = repr((INDEX_FORMAT, version("localagent"), inputs, lead_only, language))
+    with drafting(out, hashlib.sha256(identity.encode()).hexdigest()[:16]) as draft:
+        shutil.rmtree(draft / "scratch", ignore_errors=True)
+        (draft / "scratch").mkdir()
+        reader = Reader(files, Reading(draft / "scratch", lead_only))
+        try:
+            build = _Build(draft, language)
+            build.read(reader, lead_only, workers or usable_cores(), progress)
+        except ValueError as error:  # tantivy reports every failure to write this way.
+            raise OSError(errno.ENOSPC, f"Could not write the index ({error})", str(out)) from None
+        return publish(draft / "data", out, build.card() | {"lead_only": lead_only})
+
+
+class _Build:
+    def __init__(self, draft: Path, language: str | None) -> None:
+        (draft / "data").mkdir(exist_ok=True)
+        self._index = tantivy.Index(schema(), str(draft / "data"))
+        self._index.config_reader("manual")
+        self._journal, pages = draft / "checkpoints.jsonl", self._index.searcher().num_docs
+        self._state: dict[str, Any] = {
+            "items": 0, "pages": 0, "articles": 0, "chain": "", "language": language,
+            "skipped": {}, "first_skipped": {},
+        }  # fmt: skip
+        for checkpoint in read_journal(self._journal):
+            self._state = checkpoint if checkpoint["pages"] == pages else self._state
+        self._titles = SeenTitles(draft / "titles", pages)
+        self._tally = Tally(Counter(self._state["skipped"]), self._state["first_skipped"])
+        self._writer: tantivy.IndexWriter | None = None
+
+    def read(self, reader: Reader, lead_only: bool, workers: int, progress: Progress) -> None:
+        state, items = self._state, iter(reader)
+        for number, _ in enumerate(islice(items, state["items"])):
+            if number % 1000 == 0:
+                progress("Finding where the last build stopped", number, state["items"])
+        saved, saved_pages = time.monotonic(), state["pages"]
+        prepare = partial(_prepare, lead_only=lead_only)
+        try:
+            with closing(map_in_order(prepare, _batches(items), workers)) as batches:
+                for count, pages, skipped in batches:
+                    self._add(pages, skipped, workers)
+                    state["items"] += count
+                    done = min(reader.position, reader.size - 1)  # The last pages are yet to come.
+                    progress(f"Indexing | {state['pages']:,} pages, bytes", done, reader.size)
+                    late = time.monotonic() - saved >= CHECKPOINT_SECONDS
+                    if late or state["pages"] - saved_pages >= _CHECKPOINT_PAGES:
+                        self._checkpoint()
+                        saved, saved_pages = time.monotonic(), state["pages"]
+            if not state["articles"]:
+                raise self._tally.no_article()
+            self._checkpoint()
+            if self._writer:
+                self._writer.wait_merging_threads()
+        finally:
+            self._writer = None
+
+    def card(self) -> dict[str, Any]:
+        state = self._state
+        stemmer = stemmer_for(state["language"])
+        return {
+            "articles": state["articles"],
+            "redirects": state["pages"] - state["articles"],
+            "sha256": hashlib.sha256(f"{stemmer} {state['chain']}".encode()).hexdigest(),
+            "stemmer": stemmer,
+            "skipped": dict(self._tally.counts),
+            "first_skipped": self._tally.first,
+        }
+
+    def _add(self, pages: list[_Prepared], skipped: list[Skipped], workers: int) -> None:
+        state = self._state
+        for one in skipped:
+            self._tally.add(one)
+        chain = bytes.fromhex(state["chain"])
+        for page, new in zip(pages, self._titles.admit([p.title_hash for p in pages]), strict=True):
+            if not new:
+                self._tally.add(REPEATED)
+                continue
+            document = tantivy.Document()
+            for name, text in page.fields.items():
+                document.add_text(name, text)
+            document.add_bytes("page", page.content)
+            document.add_unsigned("number", state["pages"])
+            (self._writer or self._start(page.language, workers)).add_document(document)
+            chain = hashlib.sha256(chain + page.content).digest()
+            state["pages"] += 1
+            state["articles"] += "body" in page.fields
+        state["chain"] = chain.hex()
+
+    def _start(self, language: str, workers: int) -> tantivy.IndexWriter:
+        """The first page settles the language, unless it was given."""
+        if self._state["language"] is None:
+            self._state["language"] = language
+        self._index.register_tokenizer(ANALYSER, analyser(stemmer_for(self._state["language"])))
+        self._writer = self._index.writer(_WRITER_HEAP, min(4, max(1, workers // 2)))
+        return self._writer
+
+    def _checkpoint(self) -> None:
+        self._titles.save()
+        skipped = {"skipped": self._tally.counts, "first_skipped": self._tally.first}
+        append_to_journal(self._journal, self._state | skipped)
+        if self._writer:
+            self._writer.commit()
+
+
+def _batches(items: Iterable[Job | Page | Skipped]) -> Iterator[Batch]:
+    batch: Batch = []
+    size = 0
+    for item in items:
+        batch.append(item)
+        size += 100 + (item.size if isinstance(item, Job) else 0)
+        if size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def _prepare(batch: Batch, lead_only: bool) -> tuple[int, list[_Prepared], list[Skipped]]:
+    pages, skipped = [], []
+    for page in [page for item in batch for page in convert(item, lead_only)]:
+        if isinstance(page, Skipped):
+            skipped.append(page)
+        else:
+            digest = hashlib.blake2b(page.title.encode(), digest_size=8).digest()
+            title_hash = int.from_bytes(digest, signed=True)
+            pages.append(_Prepared(title_hash, searchable(page), stored(page), page.language))
+    return len(batch), pages, skipped

@@ -1,0 +1,1 @@
+"""One reader for each format. `retrieval/sources.py` picks among them."""

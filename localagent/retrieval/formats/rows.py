@@ -1,0 +1,202 @@
+"""Pages from the rows of a JSON, CSV or Parquet file. A row's keys say what kind it is."""
+
+import csv
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby, islice
+from typing import Any
+
+from localagent.core.errors import LocalAgentError
+from localagent.core.records import BadRow, Record, find_header, read_rows
+from localagent.core.streams import cut_short
+from localagent.retrieval.formats.extractor import read_article, unlinked
+from localagent.retrieval.formats.source import (
+    MAX_PAGE,
+    NOT_AN_ARTICLE,
+    OVERSIZED,
+    Items,
+    Job,
+    Skipped,
+    Source,
+    Unreadable,
+    language_of,
+)
+from localagent.retrieval.formats.wikitext import Wiki, read_wikitext
+from localagent.retrieval.page import Page, assemble, clean, split_sentences
+
+_TEXT_KEYS = ("text", "contents", "content", "body", "sentences")
+_JSON = re.compile(r'\{\s*["}]|\[\s*(?:\{|\]\s*$)')
+_DPR_COLUMNS = ["id", "text", "title"]
+_MOST_PASSAGES = 5000
+_FEVER_SIGNS = dict(LRB="(", RRB=")", LSB="[", RSB="]", LCB="{", RCB="}", COLON=":")  # noqa: C408
+_FEVER_SIGN = re.compile(f"-({'|'.join(_FEVER_SIGNS)})-")
+_FEVER_QUOTE = re.compile(r"`` ?| ?''")
+_FEVER_SPACE = re.compile(r" (?=[,.;:!?)\]]( |$)|'s\b|n't\b)|(?<=[(\[]) ")
+
+
+def is_rows(source: Source) -> bool:
+    """A note may look like a table, so in that one case the file's name has a say."""
+    suffix = source.plain_name.suffix.lower()
+    if _JSON.match(source.opening):
+        return True
+    try:
+        found = find_header(source.opening.split("\n"), _TEXT_KEYS)
+    except csv.Error:
+        return False
+    if suffix in (".md", ".markdown", ".txt"):
+        return bool(found and found[0] == 1 and found[1] != "|" and "title" in found[2])
+    return bool(found) or suffix in (".csv", ".tsv", ".json", ".jsonl")
+
+
+def read_text_rows(source: Source) -> Items:
+    return _jobs(read_rows(source.text, source.name, _TEXT_KEYS), source)
+
+
+def read_parquet(source: Source) -> Items:
+    try:
+        import pyarrow
+        from pyarrow.parquet import ParquetFile
+    except ImportError:
+        raise LocalAgentError("Parquet needs pyarrow. Run: pip install '.[parquet]'") from None
+
+    def rows() -> Iterator[tuple[str, Record]]:
+        number = 0
+        for batch in table.iter_batches(256, use_threads=False):
+            for row in batch.to_pylist():
+                number += 1
+                yield f"Row {number} of {source.name}", {k.lower(): v for k, v in row.items()}
+            source.reached(number / table.metadata.num_rows)
+
+    try:
+        with ParquetFile(source.on_disk(), buffer_size=1 << 20, pre_buffer=False) as table:
+            yield from _jobs(rows(), source)
+    except (pyarrow.ArrowException, UnicodeDecodeError):
+        raise cut_short(source.name) from None
+
+
+def fever_title(identifier: str) -> str:
+    return unicodedata.normalize("NFC", clean(_restore(identifier).replace("_", " ")))
+
+
+def _jobs(rows: Iterable[tuple[str, Record | BadRow]], source: Source) -> Items:
+    stem, lead_only = source.plain_name.stem, source.reading.lead_only
+    for number, (where, row) in enumerate(_with_passages_joined(rows), 1):
+        if isinstance(row, BadRow):
+            yield Skipped(row.fault.removeprefix("is "), where)
+        elif len(row) > 1 or "index" not in row:  # CirrusSearch puts such a line before each page.
+            for key in ("charoffset", "charoffset_with_links"):  # Bulky, and of no use.
+                row.pop(key, None)
+            text = row.get("text")
+            size = len(text) if isinstance(text, str) else 1000
+            yield Job(where, size, _pages, (row, f"{stem} {number}", lead_only))
+
+
+def _with_passages_joined(
+    rows: Iterable[tuple[str, Record | BadRow]],
+) -> Iterator[tuple[str, Record | BadRow]]:
+    """DPR cuts each article into rows of 100 words, in mid-sentence."""
+
+    def article(entry: tuple[str, Any]) -> Any:
+        row = entry[1]
+        dpr = isinstance(row, dict) and list(row) == _DPR_COLUMNS and isinstance(row["text"], str)
+        return row["title"] if dpr else None
+
+    for title, entries in groupby(rows, article):
+        if not title:
+            yield from entries
+            continue
+        while group := list[Any](islice(entries, _MOST_PASSAGES)):
+            yield group[0][0], {"title": title, "text": " ".join(row["text"] for _, row in group)}
+
+
+def _pages(row: Record, untitled: str, lead_only: bool) -> Iterable[Page | Skipped]:
+    if any(isinstance(value, str) and len(value) > MAX_PAGE for value in row.values()):
+        raise Unreadable(OVERSIZED)
+    try:
+        if "context" in row:
+            return list(_hotpotqa_paragraphs(row["context"]))
+        if "lines" in row:
+            return [_fever_page(row)]
+        if isinstance(row.get("namespace"), int):
+            return list(_cirrus_pages(row, lead_only))
+        return [_plain_page(row, untitled)]
+    except (TypeError, KeyError, AttributeError, StopIteration):
+        raise Unreadable("not a page (a row needs a `title` and a `text`, both as text)") from None
+
+
+def _plain_page(row: Record, untitled: str) -> Page:
+    title = clean(
+        str(next((row[k] for k in ("title", "id") if row.get(k) not in (None, "")), untitled))
+    )
+    language = language_of(row.get("url"))
+    if row.get("redirect"):
+        return Page(title, redirect=clean(row["redirect"]), language=language)
+    text = row.get("text_with_links") or next(row[key] for key in _TEXT_KEYS if key in row) or ""
+    if isinstance(text, list):
+        return _hotpotqa_article(title, text, language)
+    return read_article(title, text, language) if language else Page(title, split_sentences(text))
+
+
+def _hotpotqa_article(title: str, sentences: list[Any], language: str) -> Page:
+    """Supporting facts count sentences, so blank ones keep their place."""
+    if sentences and isinstance(sentences[0], list):  # Whole articles come in paragraphs.
+        paragraphs = sentences[1:] if sentences[0] == [title] else sentences
+        sentences = [sentence for paragraph in paragraphs for sentence in paragraph]
+    parts = [unlinked(sentence) for sentence in sentences]
+    links = [link for _, links in parts for link in links]
+    return assemble(title, [("", [clean(text) for text, _ in parts])], links, language)
+
+
+def _hotpotqa_paragraphs(context: Any) -> Iterator[Page]:
+    if isinstance(context, dict):
+        context = zip(context["title"], context["sentences"], strict=True)
+    for title, sentences in context:
+        yield Page(clean(title), tuple(map(clean, sentences)))
+
+
+def _cirrus_pages(row: Record, lead_only: bool) -> Iterator[Page | Skipped]:
+    if row["namespace"] != 0:
+        yield Skipped(NOT_AN_ARTICLE)
+        return
+    title, language = clean(row["title"]), clean(row.get("language") or "")
+    if row.get("source_text"):  # `text` has lost its sections, and still holds the references.
+        yield read_wikitext(title, row["source_text"], Wiki({}, language, lead_only))
+    else:
+        text, lead = row["text"], row.get("opening_text") or ""
+        lead = lead if text.startswith(lead) else ""
+        sections = [
+            (heading, split_sentences(part))
+            for heading, part in (
+                ("", lead),
+                ("Text" if lead else "", text[len(lead) :]),
+                ("Tables", "\n".join(row.get("auxiliary_text") or [])),
+            )
+            if part.strip()
+        ]
+        links = [(link.replace("_", " "), link) for link in row.get("outgoing_link") or []]
+        yield assemble(title, sections, links, language)
+    for redirect in row.get("redirect") or []:
+        if redirect["namespace"] == 0:
+            yield Page(clean(redirect["title"]), redirect=title, language=language)
+
+
+def _fever_page(row: Record) -> Page:
+    """A line holds its number, its sentence, and then each link's text and target."""
+    lines = [[*line.split("\t"), ""] for line in row["lines"].split("\n")]
+    sentences = filter(None, (_fever_text(line[1]) for line in lines))
+    links = [
+        (_fever_text(label), fever_title(target))
+        for line in lines
+        for label, target in zip(line[2::2], line[3::2], strict=False)
+    ]
+    return replace(assemble(fever_title(row["id"]), [("", sentences)], links), candidates=())
+
+
+def _fever_text(text: str) -> str:
+    return clean(_FEVER_SPACE.sub("", _FEVER_QUOTE.sub('"', _restore(text))))
+
+
+def _restore(text: str) -> str:
+    return _FEVER_SIGN.sub(lambda sign: _FEVER_SIGNS[sign[1]], text)

@@ -1,0 +1,46 @@
+"""What search needs from the place where the pages are kept."""
+
+import math
+
+from localagent.retrieval.page import Page
+from localagent.retrieval.ranking import terms
+
+MAX_QUERY_TERMS = 64
+
+
+class Store:
+    """A store with no pages. An index, or a file held in memory, overrides what it can do."""
+
+    sha256 = ""
+    stemmer = "english"
+    articles = 0
+
+    def titled(self, key: str) -> list[Page]:
+        """The pages whose `title_key` this is."""
+        return []
+
+    def named(self, name: str) -> list[Page]:
+        """The first few articles whose `name_key` this is."""
+        return [page for page in self.titled(name) if not page.redirect]
+
+    def spelt_like(self, key: str) -> list[Page]:
+        """Pages whose `title_key` is a slip or two from this one."""
+        return []
+
+    def ranked(self, query: str, limit: int) -> list[tuple[float, Page]]:
+        """The best articles, with their scores. A longer list starts with the shorter one."""
+        return []
+
+    def frequency(self, term: str) -> int:
+        """How many articles hold the term."""
+        return 0
+
+    def terms(self, text: str) -> list[str]:
+        return terms(text, self.stemmer)
+
+    def query_terms(self, query: str) -> list[str]:
+        return list(dict.fromkeys(self.terms(query)))[:MAX_QUERY_TERMS]
+
+    def rarity(self, term: str) -> float:
+        """BM25's inverse document frequency."""
+        return math.log((self.articles + 1) / (self.frequency(term) + 0.5))
