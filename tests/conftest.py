@@ -10,7 +10,7 @@ from hypothesis import settings
 
 from localagent.cli.main import main
 from localagent.core.files import bundled
-from localagent.llm.catalogue import TINY_MODEL, find_model
+from localagent.llm.catalogue import EMBEDDER, TINY_MODEL, find_model
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -42,6 +42,17 @@ def home(tmp_path, monkeypatch):
 def pulled(model_path, home):
     (home / "models").mkdir(parents=True)
     (home / "models" / model_path.name).symlink_to(model_path)
+
+
+@pytest.fixture(scope="session")
+def aiso_models():
+    return [find_model(name) for name in ("flan-t5-base", EMBEDDER)]
+
+
+@pytest.fixture
+def aiso_pulled(aiso_models, pulled, home):
+    for path in aiso_models:
+        (home / "models" / path.name).symlink_to(path)
 
 
 @pytest.fixture(scope="session")

@@ -55,6 +55,26 @@ def write_rows(path, rows):
     return Path(path)
 
 
+def hotpotqa_file(path, count):
+    """Two-hop questions about made-up books, in HotpotQA's format."""
+    rows = []
+    for n in range(count):
+        book, writer, town = f"Tale{n}", f"Ann Writer{n}", f"Town{n}"
+        filler = [f"She spent year {year} abroad." for year in range(5 * (n % 2))]
+        life = [f"{writer} is a novelist.", *filler, f"She was born in {town}."]
+        rows.append({
+            "_id": f"q{n}", "type": "bridge", "answer": town,
+            "question": f"Where was the author of {book} born?",
+            "supporting_facts": [[book, 0], [writer, len(life) - 1]],
+            "context": [
+                [book, [f"{book} is a book by the author {writer}."]], [writer, life],
+                *([f"{book} {w}", [f"The author of {book} {w} was born."]] for w in ("II", "III")),
+            ],
+        })  # fmt: skip
+    Path(path).write_text(json.dumps(rows))
+    return Path(path)
+
+
 def recorded(folder):
     """A run's attempts by task, without their timings."""
     lines = [json.loads(line) for line in Path(folder, "episodes.jsonl").read_text().splitlines()]

@@ -4,11 +4,13 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
 from support import ROOT
 
 
-def test_a_version_1_index_is_searched(cli):
-    shutil.copytree(ROOT / "tests/stored/index-1", "index")
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_index_of_each_version_is_searched(cli, version):
+    shutil.copytree(ROOT / f"tests/stored/index-{version}", "index")
     for query, title in [("Thames", "River Thames"), ("punched cards", "Analytical Engine")]:
         assert cli("search", query, "--index", "index", "--json").json[0]["title"] == title
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from localagent.agents.aiso.policy import Aiso
 from localagent.agents.prompt import PROMPT_FORMAT
 from localagent.agents.strategies import run_episode
 from localagent.core.environment import Briefing, Environment, briefing_of
@@ -11,12 +12,12 @@ from localagent.core.errors import LocalAgentError
 from localagent.core.files import check_format
 from localagent.core.policy import Watcher
 from localagent.core.settings import Settings, layered
-from localagent.llm.adapter import Adapter, find_adapter
+from localagent.llm.adapter import Adapter, choose_adapter
 from localagent.llm.catalogue import find_model
 
 
 class Agent:
-    """`model` is a catalogue name or a GGUF path; `adapter` is `"household"` or a GGUF path.
+    """`model` is a catalogue name or a GGUF path; `adapter` is a shipped name or a GGUF path.
 
     A missing catalogue model is downloaded, unless `offline`. Further keywords are the settings
     of docs/settings.md. An agent runs one task at a time.
@@ -40,9 +41,12 @@ class Agent:
             if value is not None and value < 1:
                 raise LocalAgentError(f"{name} is {value}. It must be 1 or more.")
         self._overrides = settings
-        self._adapter = None if adapter in (None, "none") else find_adapter(adapter or "")
-        self._model = LlamaModel(
-            find_model(model, offline), self._adapter, context, threads, gpu_layers
+        self._adapter = chosen = choose_adapter(adapter, settings.get("strategy"))
+        path = find_model(model, offline)
+        self._model: Aiso | LlamaModel = (
+            Aiso(path, chosen, threads, gpu_layers)
+            if chosen and chosen.seeks
+            else LlamaModel(path, chosen, context, threads, gpu_layers)
         )
 
     def run(
@@ -55,7 +59,10 @@ class Agent:
         """Run one task. Its id seeds any sampling, and defaults to the environment's own."""
         settings = settings_for(briefing_of(environment), self._adapter, self._overrides)
         task_id = task_id or str(getattr(environment, "task_id", "task"))
-        return run_episode(environment, self._model, settings, task_id, watcher or Watcher())
+        watcher = watcher or Watcher()
+        if isinstance(self._model, Aiso):
+            return Episode(task_id, (self._model.attempt(environment, settings, watcher),))
+        return run_episode(environment, self._model, settings, task_id, watcher)
 
 
 def settings_for(
@@ -65,7 +72,9 @@ def settings_for(
     if adapter is None or not adapter.card:
         return layered(briefing.settings, overrides)
     check_format(adapter.card["prompt_format"], PROMPT_FORMAT, f"The prompt of {adapter.path}")
-    if adapter.card["environment"] != briefing.name:
+    if briefing.name not in (
+        {"questions", "claims"} if adapter.seeks else {adapter.card["environment"]}
+    ):
         raise LocalAgentError(
             f"The adapter {adapter.path.name} was taught for {adapter.card['environment']} tasks, "
             f"and this is a {briefing.name} task. Use --adapter none."

@@ -1,5 +1,6 @@
 """`ask` and `check`."""
 
+from dataclasses import asdict
 from typing import Any
 
 import click
@@ -7,6 +8,7 @@ import click
 from localagent.cli import options as shared
 from localagent.cli.live import Live, episode_json, say_answer
 from localagent.cli.terminal import say_json
+from localagent.core.settings import searches
 
 
 @click.command()
@@ -35,11 +37,12 @@ def _answer(text: str, claim: bool, options: dict[str, Any]) -> None:
     from localagent.envs.wikipedia import Wikipedia
     from localagent.retrieval.corpus import Corpus
 
-    searches = options["strategy"] not in ("standard", "cot", "cot-sc")
-    corpus = Corpus(shared.corpus_path(options["index"], options["corpus"], required=searches))
+    needed = searches(options["strategy"])
+    corpus = Corpus(shared.corpus_path(options["index"], options["corpus"], required=needed))
     task = Wikipedia(text, corpus, claim=claim, near_miss=options["near_miss"])
     episode = shared.load_agent(options, game=False).run(task, watcher=Live(options["as_json"]))
     if options["as_json"]:
-        say_json(episode_json(episode) | {"sources": episode.sources})
+        support = [asdict(sentence) for sentence in episode.result.support]
+        say_json(episode_json(episode) | {"sources": episode.sources, "support": support})
     else:
         say_answer(episode)

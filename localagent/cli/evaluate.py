@@ -91,5 +91,5 @@ def make_plan(options: dict[str, Any]) -> "Plan":
         plan.tasks()
     if policy != "model":
         return plan
-    model, adapter = shared.model_files(options["model"], options["adapter"], game)
+    model, adapter = shared.model_files(options, game)
     return replace(plan, model=str(model), adapter=str(adapter) if adapter else None)

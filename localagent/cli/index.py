@@ -15,6 +15,7 @@ from localagent.cli.terminal import progress_bars, say, say_json
 @click.option(
     "--language", metavar="CODE|none", help="The language to stem. [the dump's own, or English]"
 )
+@click.option("--dense", is_flag=True, help="Also embed each article, for AISO. This is slow.")
 @click.option("--workers", type=shared.POSITIVE, help="Processes to use. [one for each core]")
 @shared.common_options
 def index(
@@ -22,6 +23,7 @@ def index(
     out: Path,
     lead_only: bool,
     language: str | None,
+    dense: bool,
     workers: int | None,
     as_json: bool,
 ) -> None:
@@ -34,6 +36,7 @@ def index(
     """
     from collections import Counter
 
+    from localagent.envs.functions import default_embedder
     from localagent.experiments.datasets import find_data
     from localagent.retrieval.build import build_index
     from localagent.retrieval.ranking import NO_STEMMING, STEMMERS, stemmer_for
@@ -47,8 +50,9 @@ def index(
     with progress_bars() as progress:
         paths = [find_data(source, progress=progress) for source in sources]
         card = build_index(
-            paths, out, lead_only=lead_only, language=language, workers=workers, progress=progress
-        )
+            paths, out, lead_only=lead_only, language=language, workers=workers, progress=progress,
+            dense=default_embedder(progress) if dense else None,
+        )  # fmt: skip
     if as_json:
         say_json({key: value for key, value in card.items() if key not in ("data", "files")})
         return

@@ -58,9 +58,13 @@ def say_game_over(episode: Episode, err: bool = False) -> None:
 
 
 def say_answer(episode: Episode, err: bool = False) -> None:
-    if episode.answer is None:
+    if episode.stop_reason == "gave_up" and episode.result.method == "aiso":
+        say("No answer: the evidence does not hold one.", err=err, bold=True)
+    elif episode.answer is None:
         say(f"No answer: {episode.stop_reason}.", err=err, bold=True)
     else:
         forced = "" if episode.stop_reason == "finished" else f" (forced: {episode.stop_reason})"
         say(f"Answer: {episode.answer}{forced}", err=err, bold=True)
+    for support in episode.result.support:
+        say(f"  ({support.title}) {support.text}", err=err)
     say(f"Pages read: {'; '.join(episode.sources) or 'none'}", err=err)

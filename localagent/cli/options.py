@@ -11,7 +11,7 @@ import click
 from localagent.cli.terminal import progress_bars
 from localagent.core.errors import LocalAgentError
 from localagent.core.files import read_text
-from localagent.core.settings import CHOICES, MAX_SAMPLES, Settings, layered
+from localagent.core.settings import AISO_PARTS, CHOICES, MAX_SAMPLES, Settings, layered
 
 if TYPE_CHECKING:
     from localagent.agents.agent import Agent
@@ -86,6 +86,9 @@ agent_options = _together(
     click.option("--instructions", metavar="FILE", help="Your own instructions, as text."),
     click.option("--examples", metavar="FILE|none", help="Your own worked examples, as TOML."),
     click.option("--shots", type=click.IntRange(min=0), help="Use only the first N examples."),
+    click.option(
+        "--without", metavar="PARTS", help=f"What AISO does without, from {','.join(AISO_PARTS)}."
+    ),
     click.option("--threads", type=click.IntRange(1, 512), help="CPU threads for the model."),
     click.option(
         "--context", type=click.IntRange(1, 1 << 21), help="Context size in tokens. [4096]"
@@ -116,13 +119,16 @@ def corpus_path(index: Path | None, corpus: Path | None, required: bool) -> Path
     return index or corpus
 
 
-def model_files(model: str | None, adapter: str | None, game: bool) -> tuple[Path, Path | None]:
+def model_files(options: dict[str, Any], game: bool) -> tuple[Path, Path | None]:
     """The model and the adapter. A game gets the household adapter by default, where it fits."""
-    from localagent.llm.adapter import find_adapter
+    from localagent.llm.adapter import choose_adapter, find_adapter
     from localagent.llm.catalogue import QUESTION_MODEL, TINY_MODEL, find_model
     from localagent.llm.header import read_header
 
-    chosen = None if adapter in (None, "none") else find_adapter(str(adapter))
+    model, adapter = options.get("model"), options.get("adapter")
+    if game and options.get("strategy") == "aiso":
+        raise LocalAgentError("The strategy aiso answers questions. Use react or act.")
+    chosen = choose_adapter(adapter, options.get("strategy"))
     if model is None and chosen and chosen.card:
         model = chosen.card["base"]["name"]
     with progress_bars() as progress:
@@ -137,7 +143,7 @@ def load_agent(options: dict[str, Any], game: bool) -> "Agent":
     from localagent.agents.agent import Agent
 
     settings = overrides(options)
-    model, adapter = model_files(options.get("model"), options.get("adapter"), game)
+    model, adapter = model_files(options, game)
     runtime = {
         name: options[name] for name in ("threads", "context", "gpu_layers") if name in options
     }

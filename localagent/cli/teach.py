@@ -14,14 +14,20 @@ from localagent.cli.terminal import progress_bars, say, say_json
 @click.option(
     "--minutes", type=click.FloatRange(min=0), help="Stop this late, with what is learnt."
 )
+@click.option("--data", type=shared.PATH, metavar="DIR", help="Where its question files lie.")
 @shared.common_options
-def teach(recipe: str, out: Path | None, minutes: float | None, as_json: bool) -> None:
-    """Train a LoRA adapter. RECIPE is a TOML file, or `household`. The same command resumes."""
+def teach(
+    recipe: str, out: Path | None, minutes: float | None, data: Path | None, as_json: bool
+) -> None:
+    """Train a LoRA adapter. The same command resumes.
+
+    RECIPE is a TOML file, or `household`, `questions` or `aiso`.
+    """
     from localagent.teaching import course
 
     out = out or Path(f"{Path(recipe).stem}.gguf")
     with progress_bars() as progress:
-        card = course.teach(recipe, out, minutes, progress=progress)
+        card = course.teach(recipe, out, minutes, data, progress=progress)
     figures = card["training"]
     if as_json:
         say_json({"adapter": str(out)} | card)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 StopReason = Literal[
     "finished", "max_steps", "max_tokens", "max_seconds", "loop", "gave_up", "error"
 ]
-Method = Literal["standard", "cot", "act", "react"]
+Method = Literal["standard", "cot", "act", "react", "aiso"]
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,21 @@ class Step:
 
 
 @dataclass(frozen=True)
+class Support:
+    """A sentence that supports an answer, with its page and its place there, counted from 0."""
+
+    title: str
+    sentence: int
+    text: str
+
+
+@dataclass(frozen=True)
 class Attempt:
     """One pass of the loop. `stop_reason` is None while it runs.
 
     `task` is the first observation, and `verbs` the (usage, description) pairs it offered.
-    An answer beside any reason but `finished` was forced at the limit.
+    An answer beside any reason but `finished` was forced at the limit. AISO also leaves the
+    titles of its final `evidence`, and the sentences that `support` its answer.
     """
 
     task: str
@@ -36,6 +46,8 @@ class Attempt:
     answer: str | None = None
     reward: float | None = None
     stop_reason: StopReason | None = None
+    evidence: tuple[str, ...] = ()
+    support: tuple[Support, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -79,6 +91,8 @@ def attempt_from_json(record: dict[str, Any]) -> Attempt:
     steps = [Step(**step | {"sources": tuple(step["sources"])}) for step in record["steps"]]
     verbs = [(usage, description) for usage, description in record["verbs"]]
     fields: dict[str, Any] = record | {"steps": tuple(steps), "verbs": tuple(verbs)}
+    fields["evidence"] = tuple(record.get("evidence", ()))
+    fields["support"] = tuple(Support(**support) for support in record.get("support", ()))
     return Attempt(**fields)
 
 

@@ -9,7 +9,10 @@ from typing import Any
 from localagent.core.errors import LocalAgentError
 from localagent.core.tables import has_type, type_name
 
-STRATEGIES = ("standard", "cot", "cot-sc", "act", "react", "react-then-cot-sc", "cot-sc-then-react")
+STRATEGIES = (
+    "standard", "cot", "cot-sc", "act", "react", "react-then-cot-sc", "cot-sc-then-react", "aiso"
+)  # fmt: skip
+AISO_PARTS = ("search", "rewrite", "dense", "link", "filter")
 CHOICES = {
     "strategy": STRATEGIES,
     "grammar": ("off", "syntax", "observed", "admissible"),
@@ -51,6 +54,7 @@ class Settings:
     shots: int | None = None
     samples: int = 21
     sample_temperature: float = 0.7
+    without: str = ""
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -66,6 +70,10 @@ class Settings:
                 if not low <= value <= high:
                     span = f"{low} or more" if high == math.inf else f"from {low} to {high}"
                     raise LocalAgentError(f"Setting {name} is {value}. It must be {span}.")
+        if self.without and not set(self.without.split(",")) <= set(AISO_PARTS):
+            raise LocalAgentError(
+                f"Setting without is {self.without!r}. List some of: {','.join(AISO_PARTS)}."
+            )
 
 
 def layered(*layers: Mapping[str, Any]) -> Settings:
@@ -75,6 +83,11 @@ def layered(*layers: Mapping[str, Any]) -> Settings:
     if unknown := sorted(set(merged) - set(known)):
         raise LocalAgentError(f"No setting is called {unknown[0]!r}. Known: {', '.join(known)}.")
     return Settings(**merged)
+
+
+def searches(strategy: str | None) -> bool:
+    """Whether the strategy needs pages to search. None is the default, ReAct."""
+    return strategy not in ("standard", "cot", "cot-sc")
 
 
 def derive_seed(*parts: object) -> int:

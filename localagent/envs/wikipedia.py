@@ -8,6 +8,7 @@ from localagent.core.actions import Action, Parameter, Verb
 from localagent.core.environment import Briefing, Observation
 from localagent.core.errors import LocalAgentError
 from localagent.core.files import bundled, read_text
+from localagent.envs.functions import Functions
 from localagent.retrieval.corpus import Corpus, opening
 from localagent.retrieval.page import Page, clean, title_key
 
@@ -47,7 +48,7 @@ class Wikipedia:
         self.briefing = wikipedia_briefing("claims" if claim else "questions")
         self._corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
         self._verbs = (*_READING, _VERDICT if claim else _ANSWER)
-        self._near_miss = near_miss
+        self._text, self._near_miss = clean(text), near_miss
         self.reset()
 
     def reset(self) -> Observation:
@@ -62,6 +63,10 @@ class Wikipedia:
             return Observation("", done=True, answer=argument)
         text, sources = self._search(argument) if action.verb == "search" else self._find(argument)
         return Observation(text, self._verbs, sources=tuple(sources))
+
+    def functions(self) -> Functions:
+        """The same task, with AISO's actions."""
+        return Functions(self.task_id, self._text, self._corpus, self._verbs[-1])
 
     def _search(self, query: str) -> tuple[str, list[str]]:
         page = self._corpus.page(query)

@@ -13,7 +13,7 @@ from localagent.agents.prompt import PROMPT_FORMAT
 from localagent.core.environment import Environment
 from localagent.core.errors import LocalAgentError
 from localagent.core.files import sha256_of
-from localagent.core.settings import Settings
+from localagent.core.settings import Settings, searches
 from localagent.envs.briefings import BRIEFINGS
 from localagent.envs.games.household import Household
 from localagent.envs.wikipedia import NEAR_MISSES, Wikipedia
@@ -64,7 +64,7 @@ class Plan:
             raise LocalAgentError(f"near_miss is {self.near_miss!r}. Choose passages or titles.")
         if self.benchmark == "alfworld" and strategy not in ("act", "react"):
             raise LocalAgentError(f"The strategy {strategy} answers questions. Use react or act.")
-        if self.benchmark != "alfworld" and self.corpus is None and "act" in strategy:
+        if self.benchmark != "alfworld" and self.corpus is None and searches(strategy):
             raise LocalAgentError(f"The strategy {strategy} searches. Give --index or --corpus.")
 
     def tasks(self) -> tuple[list[Task], str]:
@@ -94,15 +94,17 @@ class Plan:
             briefing.direct_instructions,
             briefing.examples,
         )
+        corpus = Corpus(self.corpus)
+        # Only AISO uses an index's vectors, and they are no part of its hash.
+        dense = {"embedder": corpus.store.embedder} if self.settings().strategy == "aiso" else {}
+        options = {name: getattr(self, name) for name in ("near_miss", "context", "gpu_layers")}
         return {
             "benchmark": self.benchmark,
             "environment": briefing.name,
             "policy": self.policy,
             "tasks": tasks,
             "settings": asdict(self.settings()),
-            "options": {
-                name: getattr(self, name) for name in ("near_miss", "context", "gpu_layers")
-            },
+            "options": options | dense,
             "inputs": {
                 name: getattr(self, name) for name in ("model", "adapter", "data", "corpus")
             },
@@ -110,7 +112,7 @@ class Plan:
                 "model": self.model and sha256_of(Path(self.model)),
                 "adapter": self.adapter and sha256_of(Path(self.adapter)),
                 "data": data_hash,
-                "corpus": self.corpus and Corpus(self.corpus).sha256,
+                "corpus": self.corpus and corpus.sha256,
                 "prompts": hashlib.sha256(repr(prompts).encode()).hexdigest(),
             },
             "libraries": {name: _version(name) for name in _LIBRARIES},

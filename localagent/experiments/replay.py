@@ -9,6 +9,7 @@ from localagent.core.environment import Environment
 from localagent.core.episode import Attempt
 from localagent.core.policy import Decision
 from localagent.core.settings import Settings
+from localagent.envs.wikipedia import Wikipedia
 from localagent.experiments.plan import Plan
 from localagent.experiments.runfolder import Run
 from localagent.experiments.scoring import score
@@ -41,7 +42,8 @@ def replay(
             if environment
             for where, recorded, replayed in _rerun(environment, attempt)
         ]
-        checks.append(("the scores", result.scores, score(plan.benchmark, task, episode)))
+        scores = score(plan.benchmark, task, episode, manifest["settings"]["strategy"])
+        checks.append(("the scores", result.scores, scores))
         for where, recorded, replayed in checks:
             if recorded != replayed:
                 return Difference(task.id, where, str(recorded), str(replayed))
@@ -52,6 +54,8 @@ def replay(
 def _rerun(environment: Environment, recorded: Attempt) -> list[tuple[str, object, object]]:
     actions = scripted(Decision(step.thought, step.action) for step in recorded.steps)
     unlimited = Settings(max_steps=len(recorded.steps) + 1, loop_guard=False, force_answer=False)
+    if recorded.method == "aiso" and isinstance(environment, Wikipedia):
+        environment = environment.functions()
     fresh = run_attempt(environment, actions, unlimited, recorded.method)
     return [
         ("the opening", recorded.task, fresh.task),

@@ -9,9 +9,10 @@ from localagent.retrieval.page import title_key
 
 HEADLINES = {"alfworld": "success", "hotpotqa": "em", "fever": "accuracy"}
 """Each benchmark's main metric. It is 1 for a task done right and 0 otherwise."""
+ALL_OR_NOTHING = {*HEADLINES.values(), "evidence", "sp_em", "joint_em"}
 
 
-def score(benchmark: str, task: Task, episode: Episode) -> dict[str, float]:
+def score(benchmark: str, task: Task, episode: Episode, strategy: str = "") -> dict[str, float]:
     if benchmark == "alfworld":
         return {"success": float(episode.won)}
     answer, gold = episode.answer, task.gold or ""
@@ -20,6 +21,11 @@ def score(benchmark: str, task: Task, episode: Episode) -> dict[str, float]:
         scores["f1"] = f1(answer or "", gold)
     if task.evidence:
         scores["page_recall"] = page_recall(task, episode)
+    if strategy == "aiso" and task.evidence:
+        held = {title_key(title) for title in episode.result.evidence}
+        scores["evidence"] = float(any(held.issuperset(map(title_key, e)) for e in task.evidence))
+    if strategy == "aiso" and task.facts:
+        scores |= _support_scores(task, episode, scores["em"])
     return scores
 
 
@@ -29,11 +35,30 @@ def exact_match(answer: str, gold: str) -> bool:
 
 def f1(answer: str, gold: str) -> float:
     """Overlap of words. As in HotpotQA's scorer, yes, no and noanswer earn no partial credit."""
+    shared, given, wanted = _word_overlap(answer, gold)
+    return 2 * shared / (given + wanted) if shared else 0.0
+
+
+def _word_overlap(answer: str, gold: str) -> tuple[int, int, int]:
     given, wanted = normalise(answer), normalise(gold)
-    if given != wanted and {given, wanted} & {"yes", "no", "noanswer"}:
-        return 0.0
     shared = (Counter(given.split()) & Counter(wanted.split())).total()
-    return 2 * shared / (len(given.split()) + len(wanted.split())) if shared else 0.0
+    barred = given != wanted and {given, wanted} & {"yes", "no", "noanswer"}
+    return 0 if barred else shared, len(given.split()), len(wanted.split())
+
+
+def _support_scores(task: Task, episode: Episode, em: float) -> dict[str, float]:
+    """HotpotQA's supporting-fact scores. Its joint precision and recall are products."""
+    cited = {(support.title, support.sentence) for support in episode.result.support}
+    gold = {(title, place) for title, place in task.facts}
+    right = len(cited & gold)
+    shared, given, wanted = _word_overlap(episode.answer or "", task.gold or "")
+    both = shared * right
+    return {
+        "sp_em": float(cited == gold),
+        "sp_f1": 2 * right / (len(cited) + len(gold)),
+        "joint_em": em * (cited == gold),
+        "joint_f1": 2 * both / (given * len(cited) + wanted * len(gold)) if both else 0.0,
+    }
 
 
 def page_recall(task: Task, episode: Episode) -> float:

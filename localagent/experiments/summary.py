@@ -8,7 +8,7 @@ from localagent.envs.wikipedia import VERDICTS
 from localagent.experiments.intervals import interval
 from localagent.experiments.outcomes import outcome
 from localagent.experiments.runfolder import Result, Run
-from localagent.experiments.scoring import HEADLINES
+from localagent.experiments.scoring import ALL_OR_NOTHING
 
 NO_VERDICT = "none"
 
@@ -27,7 +27,7 @@ def summarise(run: Run) -> dict[str, Any]:
         "tokens_read": sum(step.tokens_read for step in steps),
         "tokens_written": sum(step.tokens_written for step in steps),
         "metrics": {name: fmean(values[name]) for name in names},
-        "intervals": {name: interval(values[name], name in HEADLINES.values()) for name in names},
+        "intervals": {name: interval(values[name], name in ALL_OR_NOTHING) for name in names},
         "groups": _groups(results),
         "outcomes": dict(sorted(outcomes.items())),
     }

@@ -4,6 +4,7 @@ import hashlib
 import logging
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,8 @@ log = logging.getLogger("localagent")
 @dataclass(frozen=True)
 class Task:
     """A question or claim (`text`), a game file (`game`, under the data folder), or the arguments
-    of a `generated` game. Any one list in `evidence` holds all the pages that an answer needs."""
+    of a `generated` game. Any one list in `evidence` holds all the pages that an answer needs,
+    and `facts` the page and place of each supporting sentence. Run folders hash the repr."""
 
     id: str
     text: str = ""
@@ -41,6 +43,7 @@ class Task:
     game: str | None = None
     generated: dict[str, Any] | None = None
     groups: dict[str, str] = field(default_factory=dict)
+    facts: list[list[Any]] = field(default_factory=list, repr=False)
 
 
 def generated_task(kind: str | None, seed: int, wording: str) -> tuple[Task, str]:
@@ -112,12 +115,14 @@ def question_tasks(path: Path, claims: bool) -> tuple[list[Task], str]:
         if claims and (gold := gold.upper().replace("_", " ")) not in VERDICTS:
             raise LocalAgentError(f"{where} has the label {gold!r}. Use: {', '.join(VERDICTS)}.")
         try:
-            evidence = _fever_evidence(row) if claims else _hotpotqa_evidence(row)
+            facts = [] if claims else _hotpotqa_facts(row)
+            pages = [sorted({title for title, _ in facts})] if facts else []
+            evidence = _fever_evidence(row) if claims else pages
         except (TypeError, ValueError, KeyError, AttributeError):
             raise LocalAgentError(f"{where} has malformed evidence. Mend or remove it.") from None
         name = next((row[key] for key in ("_id", "id") if row.get(key) not in (None, "")), number)
         groups = {"kind": row["type"]} if isinstance(row.get("type"), str) and row["type"] else {}
-        tasks.append(Task(clean(str(name)), text, gold, evidence, groups=groups))
+        tasks.append(Task(clean(str(name)), text, gold, evidence, groups=groups, facts=facts))
     if not tasks:
         raise LocalAgentError(f"{path} holds no task. Give it a row with a {keys[0][0]}.")
     name, uses = Counter(task.id for task in tasks).most_common(1)[0]
@@ -133,12 +138,13 @@ def _cell(row: Record, names: tuple[str, ...], where: str) -> str:
     raise LocalAgentError(f"{where} has no {names[0]}. Add one, or remove the row.")
 
 
-def _hotpotqa_evidence(row: Record) -> list[list[str]]:
+def _hotpotqa_facts(row: Record) -> list[list[Any]]:
     facts = row.get("supporting_facts")
     if not facts or isinstance(facts, str):
         return []
-    titles = facts["title"] if isinstance(facts, dict) else [title for title, _ in facts]
-    return [sorted({clean(title) for title in titles})]
+    if isinstance(facts, dict):
+        facts = zip_longest(facts["title"], facts.get("sent_id", ()))
+    return [[clean(title), place] for title, place in facts]
 
 
 def _fever_evidence(row: Record) -> list[list[str]]:

@@ -10,7 +10,7 @@ from localagent.llm.header import Header, read_header
 
 ADAPTER_FORMAT = 1
 CARD_KEY = "localagent.card"
-SHIPPED = ("household",)
+SHIPPED = ("household", "questions", "aiso")
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,32 @@ class Adapter:
     path: Path
     card: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def seeks(self) -> bool:
+        """Whether it holds AISO's trained parts."""
+        return "heads" in self.card
+
     def fits(self, base: Header) -> bool:
         return not self.card or self.card["base"]["fingerprint"] == base.fingerprint
+
+    def require(self, model: Path, header: Header) -> None:
+        if not self.fits(header):
+            base = self.card["base"]["name"]
+            raise LocalAgentError(
+                f"The adapter {self.path.name} was taught on {base}, and {model.name} is another "
+                f"model. Use --model {base}, or --adapter none."
+            )
+
+
+def choose_adapter(name: str | Path | None, strategy: str | None) -> Adapter | None:
+    """The adapter that was named, if it suits the strategy. AISO has one by default."""
+    name = "aiso" if name is None and strategy == "aiso" else name
+    adapter = None if name is None or name == "none" else find_adapter(name)
+    seeks = bool(adapter and adapter.seeks)
+    if strategy and seeks != (strategy == "aiso"):
+        remedy = "is for --strategy aiso alone" if seeks else "holds none of AISO's trained parts"
+        raise LocalAgentError(f"--adapter {name} {remedy}. Leave out --adapter.")
+    return adapter
 
 
 def find_adapter(name: str | Path) -> Adapter:

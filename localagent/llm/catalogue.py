@@ -12,6 +12,7 @@ from localagent.core.files import bundled, home, read_toml
 
 TINY_MODEL = "smollm2-135m"
 QUESTION_MODEL = "qwen3-4b"
+EMBEDDER = "minilm"
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class CatalogueModel:
     repository: str
     revision: str
     files: dict[str, tuple[int, str]]
+    chat: bool = True
 
     @property
     def size(self) -> int:
@@ -84,7 +86,7 @@ def _pull(name: str, offline: bool, progress: Progress) -> Path:
         smaller = [
             f"--model {other} ({readable_size(entry.size)})"
             for other, entry in catalogue().items()
-            if entry.size < model.size
+            if entry.size < model.size and entry.chat and model.chat
         ]
         hint = f" Or choose a smaller model: {' or '.join(smaller)}." if smaller else ""
         raise LocalAgentError(f"{error}{hint}") from None

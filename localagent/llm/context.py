@@ -4,7 +4,7 @@ import ctypes
 import os
 import weakref
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,7 +52,9 @@ class Context:
         size: int | None,
         threads: int | None,
         gpu_layers: int,
+        changes: Mapping[str, Any] | None = None,
     ) -> None:
+        """`changes` override llama.cpp's context options, for a model that is not a chat model."""
         owned = ExitStack()
         weakref.finalize(self, owned.close).atexit = False
         _complaints.clear()
@@ -62,6 +64,7 @@ class Context:
         owned.callback(llama.llama_model_free, model)
         self.vocabulary = llama.llama_model_get_vocab(model)
         self._width = llama.llama_vocab_n_tokens(self.vocabulary)
+        self._depth = llama.llama_model_n_embd(model)
         self.size: int = size or min(DEFAULT_CONTEXT, llama.llama_model_n_ctx_train(model))
         # A recurrent model keeps a whole state for each sequence, so it gets only one.
         recurrent = llama.llama_model_is_recurrent(model) or llama.llama_model_is_hybrid(model)
@@ -77,6 +80,8 @@ class Context:
         if not (gpu_layers and llama.llama_supports_gpu_offload()):
             # On a CPU it speeds up one long read, and slows the short batches that steps are.
             options.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_DISABLED
+        for name, value in (changes or {}).items():
+            setattr(options, name, value)
         self._context = _loaded(llama.llama_init_from_model(model, options), path)
         owned.callback(llama.llama_free, self._context)
         self._memory = llama.llama_get_memory(self._context)
@@ -89,30 +94,40 @@ class Context:
 
     def read(self, runs: Sequence[Run], logits: bool = True) -> list[Logits]:
         """Read the runs together. Returns the logits that follow each."""
+        rows = []
+        for wanted in self._feed(llama.llama_decode, runs, logits):
+            rows += [
+                _copied(llama.llama_get_logits_ith(self._context, slot), self._width)
+                for slot in wanted
+            ]
+        return rows
+
+    def encode(self, runs: Sequence[Run]) -> None:
+        """Pass the runs through an encoder. They must fit one batch."""
+        list(self._feed(llama.llama_encode, runs, True))
+
+    def embedding(self, sequence: int) -> NDArray[np.float32]:
+        return _copied(llama.llama_get_embeddings_seq(self._context, sequence), self._depth)
+
+    def _feed(self, step: Any, runs: Sequence[Run], logits: bool) -> Iterator[list[int]]:
+        """Run `step` on each batch. Yields the slots that then hold logits."""
         entries = [
             (token, run.position + offset, run.sequence, logits and offset == len(run.tokens) - 1)
             for run in runs
             for offset, token in enumerate(run.tokens)
         ]
-        rows, batch = [], self._batch
+        batch = self._batch
         for start in range(0, len(entries), BATCH):
             chunk = entries[start : start + BATCH]
             batch.n_tokens = len(chunk)
             for slot, (token, position, sequence, wanted) in enumerate(chunk):
                 batch.token[slot], batch.pos[slot], batch.logits[slot] = token, position, wanted
                 batch.n_seq_id[slot], batch.seq_id[slot][0] = 1, sequence
-            if status := llama.llama_decode(self._context, batch):
+            if status := step(self._context, batch):
                 raise LocalAgentError(
                     f"llama.cpp could not decode (status {status}). Try another --context size."
                 )
-            for slot, (*_, wanted) in enumerate(chunk):
-                if wanted:
-                    row = llama.llama_get_logits_ith(self._context, slot)
-                    address = ctypes.addressof(row.contents)
-                    rows.append(
-                        np.frombuffer(ctypes.string_at(address, 4 * self._width), np.float32)
-                    )
-        return rows
+            yield [slot for slot, (*_, wanted) in enumerate(chunk) if wanted]
 
     def rewind(self, length: int, sequence: int = 0) -> bool:
         """Forget a sequence's tokens from `length` on. False if this model's cache cannot."""
@@ -121,9 +136,24 @@ class Context:
     def clear(self) -> None:
         llama.llama_memory_clear(self._memory, False)
 
+    def save(self) -> Any:
+        """All that sequence 0 has read, for `restore` in this same context."""
+        state = (ctypes.c_uint8 * llama.llama_state_seq_get_size(self._context, 0))()
+        llama.llama_state_seq_get_data(self._context, state, len(state), 0)
+        return state
+
+    def restore(self, state: Any) -> bool:
+        return bool(llama.llama_state_seq_set_data(self._context, state, len(state), 0))
+
     def fork(self, sequence: int) -> None:
         """Let `sequence` share all that sequence 0 has read."""
         llama.llama_memory_seq_cp(self._memory, 0, sequence, -1, -1)
+
+
+def _copied(pointer: Any, length: int) -> NDArray[np.float32]:
+    return np.frombuffer(
+        ctypes.string_at(ctypes.addressof(pointer.contents), 4 * length), np.float32
+    )
 
 
 def _loaded(handle: Any, path: Path) -> Any:

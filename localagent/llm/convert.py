@@ -1,7 +1,6 @@
-"""Llama-architecture safetensors to GGUF (Q8_0), without torch."""
+"""Safetensors to GGUF (Q8_0), without torch: the Llama architecture, T5 and BERT."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,40 +10,39 @@ from numpy.typing import NDArray
 
 from localagent.core.download import Progress, quietly
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import MEGABYTE, atomic, parse_json, read_text
-
-_NUMBER_TYPES = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
+from localagent.core.files import atomic, read_text
+from localagent.llm.convert_encoders import describe_bert, describe_t5
+from localagent.llm.weights import Tensors, add_weight, read_json, read_safetensors, write_gguf
 
 
 def convert(folder: Path, out: Path, name: str, progress: Progress = quietly) -> None:
-    config = _json(folder / "config.json")
-    if config.get("model_type") != "llama" or config.get("rope_scaling"):
+    config = read_json(folder / "config.json")
+    kind = config.get("model_type")
+    describe = {"llama": _describe_llama, "t5": describe_t5, "bert": describe_bert}.get(kind)
+    if not describe or config.get("rope_scaling"):
         raise LocalAgentError(
-            f"{folder} is not a plain Llama-architecture model, which is all that localagent "
-            "converts. Download a GGUF of it, or use llama.cpp's converter."
+            f"{folder} is not a plain Llama-architecture model, T5 or BERT, which are all that "
+            "localagent converts. Download a GGUF of it, or use llama.cpp's converter."
         )
     shards = sorted(folder.glob("*.safetensors"))
     if not shards:
         raise LocalAgentError(f"{folder} holds no .safetensors file. Download the weights into it.")
     with atomic(out) as draft:
-        writer = gguf.GGUFWriter(draft, "llama", use_temp_file=True)
+        writer = gguf.GGUFWriter(draft, kind, use_temp_file=True)
         try:
             writer.add_name(name)
-            _add_shape(writer, config)
-            _add_tokenizer(writer, folder, config)
-            _add_weights(writer, shards, config, progress)
+            quantise = kind != "bert"  # So small a model runs a third faster as it is.
+            writer.add_file_type(gguf.LlamaFileType["MOSTLY_Q8_0" if quantise else "ALL_F32"])
+            writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
+            describe(writer, folder, config)
+            for done, (target, values) in enumerate(_renamed(shards, config)):
+                add_weight(writer, target, values, quantise)
+                progress("Converting tensors to GGUF", done, None)
         except (KeyError, ValueError, TypeError) as error:
             raise LocalAgentError(
                 f"{folder} is damaged or incomplete ({error!r}). Download it again."
             ) from None
         write_gguf(writer)
-
-
-def write_gguf(writer: gguf.GGUFWriter) -> None:
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
 
 
 def rotary_order(rows: int, heads: int) -> NDArray[np.intp]:
@@ -55,15 +53,9 @@ def rotary_order(rows: int, heads: int) -> NDArray[np.intp]:
     return np.arange(rows).reshape(heads, 2, -1).swapaxes(1, 2).reshape(-1)
 
 
-def _json(path: Path) -> Any:
-    return parse_json(read_text(path, "model file", 64 * MEGABYTE), path)
-
-
-def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
+def _describe_llama(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
     heads = config["num_attention_heads"]
     head_size = config.get("head_dim") or config["hidden_size"] // heads
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
-    writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
     writer.add_block_count(config["num_hidden_layers"])
@@ -76,10 +68,12 @@ def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_rope_freq_base((config.get("rope_parameters") or config).get("rope_theta", 10000))
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_vocab_size(config["vocab_size"])
+    _add_tokenizer(writer, folder, config)
 
 
 def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
-    tokenizer, options = _json(folder / "tokenizer.json"), _json(folder / "tokenizer_config.json")
+    tokenizer = read_json(folder / "tokenizer.json")
+    options = read_json(folder / "tokenizer_config.json")
     splitter = json.dumps(tokenizer["pre_tokenizer"])
     if tokenizer["model"]["type"] != "BPE" or "ByteLevel" not in splitter:
         raise LocalAgentError(
@@ -117,36 +111,17 @@ def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]
         writer.add_chat_template(template)
 
 
-def _add_weights(
-    writer: gguf.GGUFWriter, shards: list[Path], config: dict[str, Any], progress: Progress
-) -> None:
-    layers, heads = config["num_hidden_layers"], config["num_attention_heads"]
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, layers)
-    rotated = {"attn_q": heads, "attn_k": config.get("num_key_value_heads", heads)}
-    tensors = (tensor for shard in shards for tensor in _tensors(shard))
-    for done, (source, values) in enumerate(tensors):
-        progress("Converting to GGUF", done, 9 * layers + 2)
+def _renamed(shards: list[Path], config: dict[str, Any]) -> Tensors:
+    """The tensors that llama.cpp uses, under its names and in its order of rows."""
+    kind = config["model_type"]
+    layers = config.get("num_hidden_layers") or config["num_layers"]
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH[kind.upper()], layers)
+    heads = config["num_attention_heads"] if kind == "llama" else None
+    rotated = {"attn_q": heads, "attn_k": heads and config.get("num_key_value_heads", heads)}
+    for source, values in (tensor for shard in shards for tensor in read_safetensors(shard)):
         name = names.get_name(source, try_suffixes=(".weight", ".bias"))
-        if name is None or source.endswith("inv_freq"):
+        if name is None or source.endswith("inv_freq") or source.startswith("pooler."):
             continue
         if part_heads := rotated.get(name.split(".")[-2]):
             values = values[rotary_order(len(values), part_heads)]
-        if values.ndim == 1 or values.shape[-1] % 32:
-            writer.add_tensor(name, values)
-        else:
-            q8 = gguf.GGMLQuantizationType.Q8_0
-            writer.add_tensor(name, gguf.quants.quantize(values, q8), raw_dtype=q8)
-
-
-def _tensors(path: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
-    """One tensor at a time. The safetensors package cannot give bfloat16 to NumPy."""
-    data = np.memmap(path, np.uint8, "r")
-    start = 8 + int(data[:8].view("<u8")[0])
-    header = json.loads(bytes(data[8 : min(start, 64 * MEGABYTE)]))
-    header.pop("__metadata__", None)
-    for name, entry in sorted(header.items()):
-        first, last = entry["data_offsets"]
-        values = data[start + first : start + last].view(_NUMBER_TYPES[entry["dtype"]])
-        if entry["dtype"] == "BF16":
-            values = (values.astype(np.uint32) << 16).view(np.float32)
-        yield name, np.array(values, np.float32).reshape(entry["shape"])
+        yield name, values

@@ -7,6 +7,7 @@ forgets everything after it. Later steps reuse whatever the same attempt has rea
 
 from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
+from typing import Any
 
 from localagent.core.errors import LocalAgentError
 from localagent.core.language import Prompt, StepForm
@@ -28,12 +29,12 @@ class LlamaModel:
         gpu_layers: int = -1,
     ) -> None:
         self.path, self.header = path, read_header(path)
-        if adapter and not adapter.fits(self.header):
-            base = adapter.card["base"]["name"]
+        if self.header.metadata.get("general.architecture") in ("t5", "bert"):
             raise LocalAgentError(
-                f"The adapter {adapter.path.name} was taught on {base}, and {path.name} is another "
-                f"model. Use --model {base}, or --adapter none."
+                f"{path.name} is not a chat model. Give another --model, or use --strategy aiso."
             )
+        if adapter:
+            adapter.require(path, self.header)
         self.context = Context(
             path, adapter.path if adapter else None, context_size, threads, gpu_layers
         )
@@ -42,6 +43,7 @@ class LlamaModel:
         self.tokenizer = Tokenizer(self.context.vocabulary, template)
         self._prefix: list[int] = []
         self._cached: list[int] = []
+        self._former: tuple[list[int], Any] = [], None
 
     def count(self, text: str | Prompt) -> int:
         return len(
@@ -114,12 +116,20 @@ class LlamaModel:
             while shared < limit and self._cached[shared] == tokens[shared]:
                 shared += 1
         if prefix != self._prefix or not self.context.rewind(shared):
-            self._prefix, shared = [], len(prefix)
-            self.context.clear()
-            self.context.read([Run(prefix, 0)], logits=False)
-            self._prefix = prefix
+            self._start_with(prefix)
+            shared = len(prefix)
         self._cached = tokens[:shared]
         return len(tokens) - shared
+
+    def _start_with(self, prefix: list[int]) -> None:
+        """A hybrid strategy goes to and fro between two prefixes, so the one before is kept."""
+        (kept, state), current, self._prefix = self._former, self._prefix, []
+        if current and self.context.rewind(len(current)):
+            self._former = current, self.context.save()
+        self.context.clear()
+        if not (state and kept == prefix and self.context.restore(state)):
+            self.context.read([Run(prefix, 0)], logits=False)
+        self._prefix = prefix
 
     def _read_to(self, tokens: list[int]) -> Logits:
         (logits,) = self.context.read([Run(tokens[len(self._cached) :], len(self._cached))])

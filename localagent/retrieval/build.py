@@ -25,11 +25,12 @@ from localagent.core.journal import append_to_journal, read_journal
 from localagent.core.processes import map_in_order, usable_cores
 from localagent.retrieval.folder import INDEX_FORMAT, drafting, publish
 from localagent.retrieval.formats.source import Job, Reading, Skipped
-from localagent.retrieval.index import ANALYSER, schema, searchable, stored
+from localagent.retrieval.index import ANALYSER, Index, schema, searchable, stored
 from localagent.retrieval.page import Page
 from localagent.retrieval.ranking import analyser, stemmer_for
 from localagent.retrieval.sources import REPEATED, Reader, Tally, convert, list_files
 from localagent.retrieval.titles import SeenTitles
+from localagent.retrieval.vectors import FILE, Embed, write_vectors
 
 CHECKPOINT_SECONDS = 60
 BATCH_CHARACTERS = 500_000
@@ -52,10 +53,14 @@ def build_index(
     *,
     lead_only: bool = False,
     language: str | None = None,
+    dense: tuple[str, Embed] | None = None,
     workers: int | None = None,
     progress: Progress = quietly,
 ) -> dict[str, Any]:
-    """Build or resume, and return the card. An index already in `out` stays until this is whole."""
+    """Build or resume, and return the card. An index already in `out` stays until this is whole.
+
+    `dense` is an embedding model's name, and its function.
+    """
     files = list_files(sources, excluded=out.resolve())
     inputs = [(str(p.resolve()), p.stat().st_size, p.stat().st_mtime_ns) for p in files]
     identity = repr((INDEX_FORMAT, version("localagent"), inputs, lead_only, language))
@@ -66,9 +71,16 @@ def build_index(
         try:
             build = _Build(draft, language)
             build.read(reader, lead_only, workers or usable_cores(), progress)
+            card = build.card() | {"lead_only": lead_only, "embedder": dense[0] if dense else None}
+            (draft / "data" / FILE).unlink(missing_ok=True)
+            if dense:
+                articles = _articles(Index(draft, card | {"data": "data"}))
+                write_vectors(
+                    articles, build.card()["articles"], dense[1], draft / "data", progress
+                )
         except ValueError as error:  # tantivy reports every failure to write this way.
             raise OSError(errno.ENOSPC, f"Could not write the index ({error})", str(out)) from None
-        return publish(draft / "data", out, build.card() | {"lead_only": lead_only})
+        return publish(draft / "data", out, card)
 
 
 class _Build:
@@ -159,6 +171,12 @@ class _Build:
         append_to_journal(self._journal, self._state | skipped)
         if self._writer:
             self._writer.commit()
+
+
+def _articles(index: Index) -> Iterator[tuple[int, Page]]:
+    start = 0
+    while pages := index.numbered(start, start := start + 1000):
+        yield from ((number, page) for number, page in pages if not page.redirect)
 
 
 def _batches(items: Iterable[Job | Page | Skipped]) -> Iterator[Batch]:

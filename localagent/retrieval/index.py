@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from localagent.retrieval.folder import damaged
 from localagent.retrieval.page import LEAD_SENTENCES, Page, name_key, plain_words, title_key
 from localagent.retrieval.ranking import spaced
 from localagent.retrieval.store import MAX_QUERY_TERMS, Store
+from localagent.retrieval.vectors import Embed, Vectors
 
 ANALYSER = "localagent"
 TITLE_WEIGHT = 0.1
@@ -90,7 +91,8 @@ class Index(Store):
         try:
             self.sha256, self.stemmer = card["sha256"], card["stemmer"]
             self.articles = card["articles"]
-            index = tantivy.Index.open(str(folder / card["data"]))
+            self.embedder, self._data = card.get("embedder"), folder / card["data"]
+            index = tantivy.Index.open(str(self._data))
             self._schema, self._searcher = index.schema, index.searcher()
         except (ValueError, KeyError):
             raise self._damaged from None
@@ -109,6 +111,24 @@ class Index(Store):
             if found := self._best(query, 20):
                 return [page for _, page in found]
         return []
+
+    def nearest(self, query: str, embed: Embed, limit: int) -> list[Page]:
+        numbers = self._vectors.nearest(query, embed, limit)
+        return [page for number in numbers for _, page in self.numbered(number, number + 1)]
+
+    def numbered(self, start: int, stop: int) -> list[tuple[int, Page]]:
+        """The pages in this span of the order in which they were read."""
+        unsigned = tantivy.FieldType.Unsigned
+        span = tantivy.Query.range_query(self._schema, "number", unsigned, start, stop - 1)
+        found = self._searcher.search(span, stop - start, False, "number", order=tantivy.Order.Asc)
+        return [(number, self._page(address)) for number, address in found.hits]
+
+    @cached_property
+    def _vectors(self) -> Vectors:
+        try:
+            return Vectors(self._data)
+        except (ValueError, RuntimeError):
+            raise self._damaged from None
 
     def frequency(self, term: str) -> int:
         return self._count("body", term)

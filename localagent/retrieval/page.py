@@ -95,7 +95,9 @@ def name_key(title: str) -> str:
 
 def clean(text: str) -> str:
     """One line of valid Unicode."""
-    return " ".join((text if text.isascii() else text.encode(errors="replace").decode()).split())
+    if text.isprintable() and "  " not in text:  # As nearly all text is.
+        return text.strip()
+    return " ".join(text.encode(errors="replace").decode().split())
 
 
 def split_sentences(text: str) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import math
 
 from localagent.retrieval.page import Page
 from localagent.retrieval.ranking import terms
+from localagent.retrieval.vectors import Embed
 
 MAX_QUERY_TERMS = 64
 
@@ -14,6 +15,8 @@ class Store:
     sha256 = ""
     stemmer = "english"
     articles = 0
+    embedder: str | None = None
+    """The model that made its vectors, if it has any."""
 
     def titled(self, key: str) -> list[Page]:
         """The pages whose `title_key` this is."""
@@ -29,6 +32,10 @@ class Store:
 
     def ranked(self, query: str, limit: int) -> list[tuple[float, Page]]:
         """The best articles, with their scores. A longer list starts with the shorter one."""
+        return []
+
+    def nearest(self, query: str, embed: Embed, limit: int) -> list[Page]:
+        """The articles closest in meaning."""
         return []
 
     def frequency(self, term: str) -> int:

@@ -25,6 +25,7 @@ class Round:
     learning_rate: float = 1e-3
     environment: str | None = None
     settings: dict[str, Any] | None = None
+    questions: list[str] | None = None
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,20 @@ class Recipe:
     rank: int = 16
     minutes: float | None = None
     settings: dict[str, Any] = field(default_factory=dict)
+    bfloat16: bool | None = None
 
 
-def read_recipe(name: str) -> tuple[Recipe, list[Round], Path]:
-    """A shipped recipe or a file: the recipe, its rounds, and the folder its paths start from."""
+def recipe_table(name: str) -> tuple[dict[str, Any], Path]:
+    """A shipped recipe or a file, of any kind, and its path."""
     path = bundled("models", f"{name}.toml") if name in SHIPPED else Path(name)
     table = read_toml(path, "recipe")
     check_format(table.get("format", RECIPE_FORMAT), RECIPE_FORMAT, path)
+    return table, path
+
+
+def read_recipe(name: str) -> tuple[Recipe, list[Round], Path]:
+    """The recipe, its rounds, and the folder that its paths start from."""
+    table, path = recipe_table(name)
     recipe = from_table(Recipe, table, path)
     rounds = [from_table(Round, r, f"round {n} of {path}") for n, r in enumerate(recipe.rounds, 1)]
     strategy = layered(recipe.settings).strategy
@@ -56,9 +64,11 @@ def read_recipe(name: str) -> tuple[Recipe, list[Round], Path]:
         where = f"Round {number} of {path}"
         if layered(recipe.settings, one.settings or {}).strategy != strategy:
             raise LocalAgentError(f"{where} changes the strategy. Teach one method in a recipe.")
-        if one.tasks <= 0 and not one.runs:
-            raise LocalAgentError(f"{where} has nothing to learn from. Give it `tasks` or `runs`.")
-        if one.tasks and not (recipe.environment and recipe.teacher):
+        if one.tasks <= 0 and not one.runs and not one.questions:
+            raise LocalAgentError(
+                f"{where} has nothing to learn from. Give it `tasks`, `runs` or `questions`."
+            )
+        if one.tasks and not one.questions and not (recipe.environment and recipe.teacher):
             raise LocalAgentError(f"{where} has `tasks`, so name an `environment` and a `teacher`.")
         if one.epochs < 1 or not 0 < one.learning_rate < 1 or not 0 <= one.slips < 1:
             raise LocalAgentError(

@@ -4,8 +4,8 @@ The weights are read from the same quantised file that will run the adapter, so 
 second download and the student learns on the numbers that it will be used with.
 """
 
-import json
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +16,10 @@ from peft import LoraConfig, get_peft_model
 from transformers import LlamaConfig, LlamaForCausalLM
 
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import atomic
-from localagent.llm.adapter import CARD_KEY
-from localagent.llm.convert import rotary_order, write_gguf
+from localagent.llm.convert import rotary_order
 from localagent.llm.header import read_header
 from localagent.llm.threads import default_threads
+from localagent.teaching.lora import Learner, best_device, dequantised, in_bfloat16, write_adapter
 from localagent.teaching.sequences import BATCH_SIZE, Sequence
 
 _LINEAR_LAYERS = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
@@ -29,36 +28,34 @@ _TYPICAL_TARGETS = 200
 
 
 class Student:
-    def __init__(self, base: Path, rank: int, seed: int) -> None:
-        gpu = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else None
-        self.device = gpu or torch.device("cpu")
+    def __init__(self, base: Path, rank: int, seed: int, bfloat16: bool | None = None) -> None:
+        self.device = best_device()
         self._llama = _load(base)
         torch.manual_seed(seed % 2**63)
         lora = LoraConfig(r=rank, lora_alpha=rank, target_modules=_LINEAR_LAYERS)
         self.model = get_peft_model(self._llama, lora).to(self.device)
-        self._rank = rank
+        self._precision = in_bfloat16(self._llama, bfloat16)
+        if self._precision is not nullcontext:  # torch's fused attention is slow in bfloat16.
+            self._llama.set_attn_implementation("eager")
         # Matrices this small split badly over cores, so each sequence gets its own share of them.
         torch.set_num_threads(max(1, default_threads() // BATCH_SIZE))
-        self._pool = ThreadPoolExecutor(1 if gpu else BATCH_SIZE)
-        self._weights = {n: p for n, p in self._llama.named_parameters() if p.requires_grad}
-        self._optimiser = torch.optim.AdamW(
-            self._weights.values(), betas=(0.9, 0.98), weight_decay=0, fused=True
-        )
+        self._pool = ThreadPoolExecutor(BATCH_SIZE if self.device.type == "cpu" else 1)
+        self.learner = Learner(self._llama)
+        self._weights = self.learner.weights
 
     def logits(self, tokens: list[int], positions: list[int]) -> Any:
         """The logits that predict the token at each of `positions`, and no others."""
         ids = torch.tensor([tokens], device=self.device)
-        hidden = self._llama.model(ids, use_cache=False).last_hidden_state[0]
-        return self._llama.lm_head(hidden[[position - 1 for position in positions]])
+        with self._precision():
+            hidden = self._llama.model(ids, use_cache=False).last_hidden_state[0]
+            return self._llama.lm_head(hidden[[position - 1 for position in positions]]).float()
 
     def learn(self, batch: list[Sequence], learning_rate: float) -> float:
         """One gradient step. Returns the loss per token."""
         losses, gradients = zip(*self._pool.map(self._gradients, batch), strict=True)
         for weight, *parts in zip(self._weights.values(), *gradients, strict=True):
             weight.grad = sum(parts)
-        torch.nn.utils.clip_grad_norm_(self._weights.values(), 1.0)
-        self._optimiser.param_groups[0]["lr"] = learning_rate
-        self._optimiser.step()
+        self.learner.step(learning_rate)
         return float(sum(losses) / sum(len(sequence.targets) for sequence in batch))
 
     def _gradients(self, sequence: Sequence) -> tuple[float, Any]:
@@ -67,37 +64,14 @@ class Student:
         loss = torch.nn.functional.cross_entropy(logits, wanted, reduction="sum")
         return loss.item(), torch.autograd.grad(loss / _TYPICAL_TARGETS, [*self._weights.values()])
 
-    def save(self, path: Path, position: dict[str, Any]) -> None:
-        state = {"weights": self._weights, "optimiser": self._optimiser.state_dict()}
-        with atomic(path) as draft, draft.open("wb") as stream:
-            torch.save(state | {"position": position}, stream)
-
-    def restore(self, path: Path) -> dict[str, Any]:
-        try:
-            state = torch.load(path, map_location=self.device, weights_only=True)
-        except Exception:  # torch reports damage in many ways.
-            raise LocalAgentError(f"The checkpoint {path} is damaged. Delete it.") from None
-        self._llama.load_state_dict(state["weights"], strict=False)
-        self._optimiser.load_state_dict(state["optimiser"])
-        return dict(state["position"])
-
     def export(self, path: Path, card: dict[str, Any]) -> None:
         """Write the LoRA as a GGUF adapter."""
-        config = self._llama.config
-        names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config.num_hidden_layers)
-        with atomic(path) as draft:
-            writer = gguf.GGUFWriter(draft, "llama")
-            writer.add_type("adapter")
-            writer.add_string("adapter.type", "lora")
-            writer.add_float32("adapter.lora.alpha", self._rank)
-            writer.add_string(CARD_KEY, json.dumps(card))
-            for name, weight in self._weights.items():
-                layer, _, half = name.partition(".lora_")
-                values = weight.detach().cpu().numpy().astype(np.float16)
-                if half.startswith("B") and (heads := _rotated_heads(layer, config)):
-                    values = values[rotary_order(len(values), heads)]
-                writer.add_tensor(f"{names.get_name(layer)}.weight.lora_{half[0].lower()}", values)
-            write_gguf(writer)
+        config, halves = self._llama.config, []
+        for layer, half, values in self.learner.halves():
+            if half == "b" and (heads := _rotated_heads(layer, config)):
+                values = values[rotary_order(len(values), heads)]
+            halves.append((layer, half, values))
+        write_adapter(path, "llama", config.num_hidden_layers, halves, card)
 
 
 def _rotated_heads(layer: str, config: Any) -> int | None:
@@ -138,7 +112,7 @@ def _load(path: Path) -> Any:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config.num_hidden_layers)
     for name, parameter in model.named_parameters():
         tensor = tensors[names.get_name(name, try_suffixes=(".weight",)) or name]
-        values = np.array(gguf.quants.dequantize(tensor.data, tensor.tensor_type), np.float32)
+        values = dequantised(tensor)
         if part_heads := _rotated_heads(name.removesuffix(".weight"), config):
             values = values[np.argsort(rotary_order(len(values), part_heads))]
         parameter.data = torch.from_numpy(values)

@@ -32,8 +32,8 @@ def test_the_docs_name_every_command_and_option():
         assert [flag for flag in flags if not re.search(rf"{flag}(?![\w-])", docs)] == []
 
 
-@pytest.mark.parametrize("strategy", STRATEGIES)
-def test_check_gives_a_verdict_by_every_method(cli, pulled, sample, strategy):
+@pytest.mark.parametrize("strategy", [name for name in STRATEGIES if name != "aiso"])
+def test_check_gives_a_verdict_by_every_prompted_method(cli, pulled, sample, strategy):
     method = ("--strategy", strategy, "--samples", 2)
     reply = cli("check", "London is big.", "--corpus", sample, *QUICK, *method, "--json").json
     assert reply["answer"] in ("SUPPORTS", "REFUTES", "NOT ENOUGH INFO")

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from localagent import Attempt, Episode, Step
+from localagent.core.episode import Support
 from localagent.experiments.intervals import interval, mcnemar, paired_interval
 from localagent.experiments.outcomes import outcome
 from localagent.experiments.scoring import exact_match, f1, score
@@ -54,6 +55,16 @@ def test_recall_takes_the_best_set_of_gold_pages():
     task = Task("t", "c", "REFUTES", [["A", "B"], ["C", "D", "E", "F"]])
     scores = score("fever", task, episode("REFUTES", pages=("a", "C")))
     assert scores == {"accuracy": 1, "page_recall": 0.5}
+
+
+def test_joint_scores_multiply_precisions_and_recalls():
+    task = Task("t", "q", "New York City", [["A", "B"]], facts=[["A", 0], ["B", 1]])
+    support = (Support("A", 0, ""), Support("B", 0, ""), Support("C", 1, ""))
+    attempt = Attempt("q", answer="New York", evidence=("B", "A", "C"), support=support)
+    scores = score("hotpotqa", task, Episode("t", (attempt,)), "aiso")
+    precision, recall = 1 * 1 / 3, 2 / 3 * 1 / 2
+    assert scores["joint_f1"] == pytest.approx(2 * precision * recall / (precision + recall))
+    assert [scores[name] for name in ("sp_f1", "sp_em", "joint_em", "evidence")] == [0.4, 0, 0, 1]
 
 
 BOTH = ("Gotham", "Batman")

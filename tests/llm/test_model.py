@@ -61,6 +61,15 @@ def test_samples_are_decoded_together_and_leave_no_trace(model, monkeypatch):
     assert model.complete(PROMPT, FORM, 5, ignore) == before
 
 
+def test_going_back_to_the_prefix_before_rereads_nothing_and_changes_nothing(model, monkeypatch):
+    first = model.complete(PROMPT, FORM, 3, ignore)
+    model.complete(replace(PROMPT, system="Be thorough, and be kind."), FORM, 3, ignore)
+    runs, read = [], model.context.read
+    monkeypatch.setattr(model.context, "read", lambda new: runs.extend(new) or read(new))
+    assert model.complete(PROMPT, FORM, 3, ignore) == first
+    assert runs[0].position > 0
+
+
 def test_a_cache_that_cannot_rewind_matches_a_fresh_load(model_path, monkeypatch):
     fresh = LlamaModel(model_path).complete(PROMPT, FORM, 3, ignore)
     stiff = LlamaModel(model_path)

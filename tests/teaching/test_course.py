@@ -46,7 +46,7 @@ def test_a_stopped_course_resumes_to_the_same_weights(pulled, monkeypatch):
         if "training" in label and done == 2:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(course, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("localagent.teaching.training.CHECKPOINT_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
         course.teach("r.toml", Path("parts.gguf"), progress=interrupt)
     assert not Path("parts.gguf").exists()

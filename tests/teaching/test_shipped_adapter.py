@@ -1,11 +1,9 @@
-from dataclasses import asdict
-
 import pytest
 
 from localagent import Agent, Household
 from localagent.envs.games.gamefile import TASK_KINDS, WORDINGS
 from localagent.llm.adapter import find_adapter
-from localagent.teaching.recipe import read_recipe
+from localagent.teaching.recipe import Recipe, read_recipe
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +14,7 @@ def agent(model_path):
 def test_it_is_small_and_was_made_by_the_shipped_recipe():
     adapter = find_adapter("household")
     assert adapter.path.stat().st_size <= 10_000_000
-    assert adapter.card["recipe"] == asdict(read_recipe("household")[0])
+    assert Recipe(**adapter.card["recipe"]) == read_recipe("household")[0]
     assert adapter.card["training"]["complete"]
 
 

@@ -185,16 +185,16 @@ def _cirrus_pages(row: Record, lead_only: bool) -> Iterator[Page | Skipped]:
 def _fever_page(row: Record) -> Page:
     """A line holds its number, its sentence, and then each link's text and target."""
     lines = [[*line.split("\t"), ""] for line in row["lines"].split("\n")]
-    sentences = filter(None, (_fever_text(line[1]) for line in lines))
+    sentences = filter(None, (fever_text(line[1]) for line in lines))
     links = [
-        (_fever_text(label), fever_title(target))
+        (fever_text(label), fever_title(target))
         for line in lines
         for label, target in zip(line[2::2], line[3::2], strict=False)
     ]
     return replace(assemble(fever_title(row["id"]), [("", sentences)], links), candidates=())
 
 
-def _fever_text(text: str) -> str:
+def fever_text(text: str) -> str:
     return clean(_FEVER_SPACE.sub("", _FEVER_QUOTE.sub('"', _restore(text))))
 
 

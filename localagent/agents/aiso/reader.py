@@ -1,0 +1,90 @@
+"""The answer function: a T5 reads the likeliest sentences, and must answer in their words."""
+
+import re
+import unicodedata
+from difflib import SequenceMatcher
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from localagent.agents.aiso.seeker import Seeker
+from localagent.agents.aiso.study import WORD
+from localagent.core.episode import Support
+from localagent.retrieval.page import plain_words, unqualified
+
+if TYPE_CHECKING:
+    from localagent.llm.encoders import T5
+
+WORDS_READ, ANSWER_TOKENS = 130, 24
+LEAST_CHANCE = 0.02
+DOUBT = 0.7
+"""The reader gives no answer when it is this sure that the text holds none."""
+UNANSWERABLE = "unanswerable"
+REPLIES = ("yes", "no", UNANSWERABLE)
+"""What the reader says of a claim, in the order of the verdicts."""
+_CLOSE_ENOUGH = 0.75
+_LONGEST_QUESTION, _LONGEST_SENTENCE = 500, 700
+
+
+def to_read(seeker: Seeker, chances: dict[tuple[str, int], float]) -> list[Support]:
+    """The likeliest sentences that fit, in the order of the evidence."""
+    kept, words = {}, 0
+    for rank, (title, place) in enumerate(sorted(chances, key=chances.__getitem__, reverse=True)):
+        text = seeker.features.note(title).sentences[place]
+        fits = words + len(text.split()) <= WORDS_READ and chances[title, place] >= LEAST_CHANCE
+        if fits or rank < 2:
+            kept[title, place], words = Support(title, place, text), words + len(text.split())
+    return [kept[key] for key in chances if key in kept]
+
+
+def prompt(text: str, sentences: list[Support], claim: bool) -> str:
+    pages: dict[str, str] = {}
+    for sentence in sentences:
+        opening = pages.get(sentence.title, f"{unqualified(sentence.title)}:")
+        pages[sentence.title] = f"{opening} {sentence.text[:_LONGEST_SENTENCE]}"
+    text = text[:_LONGEST_QUESTION]
+    asking = f"Is this true? {text} Say yes, no or" if claim else f"Question: {text} Answer, or say"
+    return spellable(f"{' '.join(pages.values())} {asking} {UNANSWERABLE}.")
+
+
+def spellable(text: str) -> str:
+    """T5's vocabulary lacks most accented letters."""
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+
+
+def grounded(reply: str, sentences: list[Support]) -> tuple[str, Support] | None:
+    """The run of words closest to the reply, as a sentence or its title spells it."""
+    wanted = plain_words(reply)
+    matcher, best, found = SequenceMatcher(None, "", " ".join(wanted)), _CLOSE_ENOUGH, None
+    texts = [*((s.text, s) for s in sentences), *((s.title, s) for s in sentences)]
+    for text, sentence in texts if wanted else ():
+        if re.search(rf"(?<!\w){re.escape(reply)}(?!\w)", text):
+            return reply, sentence
+    for text, sentence in texts if wanted else ():
+        words = list(WORD.finditer(text))
+        for length in range(max(1, len(wanted) - 1), len(wanted) + 3):
+            for first, last in zip(words, words[length - 1 :], strict=False):
+                span = text[first.start() : last.end()]
+                matcher.set_seq1(" ".join(plain_words(span)))
+                if matcher.quick_ratio() > best and (ratio := matcher.ratio()) > best:
+                    best, found = ratio, (span, sentence)
+    return found
+
+
+class Reader:
+    def __init__(self, model: "T5") -> None:
+        self._model = model
+        self._firsts = [model.tokenise(reply)[0] for reply in REPLIES]
+        self.reply = lru_cache(maxsize=64)(self._reply)
+
+    def _reply(self, prompt: str, claim: bool) -> tuple[str, int, int]:
+        """The reply, and the tokens read and written."""
+        tokens = self._model.tokenise(prompt)
+        logits = self._model.begin(tokens).copy()
+        if claim:
+            return REPLIES[int(logits[self._firsts].argmax())], len(tokens), 1
+        if np.exp(logits[self._firsts[-1]] - np.logaddexp.reduce(logits)) < DOUBT:
+            logits[self._firsts[-1]] = -np.inf
+        text, written = self._model.go_on(int(logits.argmax()), ANSWER_TOKENS)
+        return text, len(tokens), written

@@ -1,0 +1,78 @@
+"""The two models that AISO runs: one that embeds a text, and a T5 that reads and answers."""
+
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import llama_cpp as llama
+import numpy as np
+from numpy.typing import NDArray
+
+from localagent.core.errors import LocalAgentError
+from localagent.llm.adapter import Adapter
+from localagent.llm.context import BATCH, Context, Logits, Run
+from localagent.llm.header import read_header
+
+_TEXTS_AT_ONCE = 4  # Attention spans the whole batch, so a larger one is slower.
+_START = 0
+
+
+class Embedder:
+    def __init__(self, path: Path, threads: int | None = None) -> None:
+        options = {"embeddings": True, "n_seq_max": _TEXTS_AT_ONCE}
+        self._context = Context(path, None, BATCH, threads, -1, options)
+
+    def __call__(self, texts: Sequence[str], tokens: int) -> NDArray[np.float32]:
+        """A unit vector for the first `tokens` of each text."""
+        vectors = []
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            some = texts[start : start + _TEXTS_AT_ONCE]
+            limit = min(tokens, BATCH // _TEXTS_AT_ONCE)
+            pieces = (_tokenise(self._context.vocabulary, text, limit) for text in some)
+            self._context.encode([Run(piece, 0, n) for n, piece in enumerate(pieces)])
+            vectors += [self._context.embedding(n) for n in range(len(some))]
+        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)
+
+
+class T5:
+    def __init__(
+        self, path: Path, adapter: Adapter | None, threads: int | None = None, gpu_layers: int = -1
+    ) -> None:
+        self.path, self.header = path, read_header(path)
+        if self.header.metadata.get("general.architecture") != "t5":
+            raise LocalAgentError(
+                f"AISO reads with a T5 model, and {path.name} is not one. Leave out --model."
+            )
+        if adapter:
+            adapter.require(path, self.header)
+        lora = adapter.path if adapter else None
+        self._context = Context(path, lora, BATCH, threads, gpu_layers, {"n_seq_max": 1})
+
+    def tokenise(self, text: str) -> list[int]:
+        """At most one batch, and always with the end token."""
+        return _tokenise(self._context.vocabulary, text, BATCH)
+
+    def begin(self, tokens: list[int]) -> Logits:
+        """Read a prompt. Returns the logits of the reply's first token."""
+        self._context.clear()
+        self._context.encode([Run(tokens, 0)])
+        return self._context.read([Run([_START], 0)])[0]
+
+    def go_on(self, first: int, limit: int) -> tuple[str, int]:
+        """The likeliest reply that starts with `first`, and its length in tokens."""
+        vocabulary, token, text = self._context.vocabulary, first, b""
+        for position in count(1):
+            if llama.llama_vocab_is_eog(vocabulary, token) or position > limit:
+                break
+            text += llama.llama_vocab_get_text(vocabulary, token)
+            token = int(self._context.read([Run([token], position)])[0].argmax())
+        return text.decode().replace("<unk>", "").replace("\u2581", " ").strip(), position
+
+
+def _tokenise(vocabulary: Any, text: str, limit: int) -> list[int]:
+    data = text[: 20 * limit].encode(errors="replace")
+    room = (llama.llama_token * (4 * len(data) + 8))()
+    found = llama.llama_tokenize(vocabulary, data, len(data), room, len(room), True, False)
+    tokens = list(room[:found])
+    return tokens if found <= limit else tokens[: limit - 1] + tokens[-1:]

@@ -1,0 +1,1 @@
+"""Teaching AISO, from questions with gold evidence. Start at course.py."""
