@@ -24,7 +24,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -e '.[zim,parquet,dense]'
+	$(BIN)/python -m pip install -e '.[zim,parquet,dense,mcp]'
 	touch $@
 
 # The torch that the household adapter was taught with, or else any that suits this machine.

@@ -6,22 +6,27 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from localagent.agents.agent import Agent
     from localagent.core.actions import Action, Parameter, Verb
+    from localagent.core.approval import Approval
     from localagent.core.environment import Briefing, Environment, Observation
     from localagent.core.episode import Attempt, Episode, Step
     from localagent.core.errors import LocalAgentError
     from localagent.core.policy import Decision, Watcher
     from localagent.envs.games.household import Household
+    from localagent.envs.tools.tool import tool
+    from localagent.envs.tools.toolbox import Toolbox
     from localagent.envs.wikipedia import Wikipedia
 
 __all__ = [
-    "Action", "Agent", "Attempt", "Briefing", "Decision", "Environment", "Episode", "Household",
-    "LocalAgentError", "Observation", "Parameter", "Step", "Verb", "Watcher", "Wikipedia",
+    "Action", "Agent", "Approval", "Attempt", "Briefing", "Decision", "Environment", "Episode",
+    "Household", "LocalAgentError", "Observation", "Parameter", "Step", "Toolbox", "Verb",
+    "Watcher", "Wikipedia", "tool",
 ]  # fmt: skip
 
 # Lightest first: a name is taken from the first module that has it, and later ones stay unloaded.
 _MODULES = (
-    "core.errors", "core.actions", "core.episode", "core.environment", "core.policy",
-    "agents.agent", "envs.games.household", "envs.wikipedia",
+    "core.errors", "core.actions", "core.approval", "core.episode", "core.environment",
+    "core.policy", "envs.tools.tool", "agents.agent", "envs.games.household", "envs.wikipedia",
+    "envs.tools.toolbox",
 )  # fmt: skip
 
 

@@ -4,8 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from localagent.agents.aiso.policy import Aiso
+from localagent.agents.planner import PLAN_STEPS
 from localagent.agents.prompt import PROMPT_FORMAT
 from localagent.agents.strategies import run_episode
+from localagent.core.approval import Approver, asking
 from localagent.core.environment import Briefing, Environment, briefing_of
 from localagent.core.episode import Episode
 from localagent.core.errors import LocalAgentError
@@ -55,20 +57,28 @@ class Agent:
         *,
         task_id: str | None = None,
         watcher: Watcher | None = None,
+        approver: Approver | None = None,
+        approve_all: bool = False,
+        plan: bool = False,
     ) -> Episode:
-        """Run one task. Its id seeds any sampling, and defaults to the environment's own."""
-        settings = settings_for(briefing_of(environment), self._adapter, self._overrides)
+        """Run one task. Its id seeds any sampling, and defaults to the environment's own.
+
+        `approver` is asked before each side effect, or with `approve_all` before every action.
+        Without one, the answer is no. With `plan`, the task is split into smaller ones.
+        """
+        settings = settings_for(briefing_of(environment), self._adapter, self._overrides, plan)
         task_id = task_id or str(getattr(environment, "task_id", "task"))
-        watcher = watcher or Watcher()
+        watcher, gate = watcher or Watcher(), asking(approver, approve_all)
         if isinstance(self._model, Aiso):
-            return Episode(task_id, (self._model.attempt(environment, settings, watcher),))
-        return run_episode(environment, self._model, settings, task_id, watcher)
+            return Episode(task_id, (self._model.attempt(environment, settings, watcher, gate),))
+        return run_episode(environment, self._model, settings, task_id, watcher, gate, plan)
 
 
 def settings_for(
-    briefing: Briefing, adapter: Adapter | None, overrides: dict[str, Any]
+    briefing: Briefing, adapter: Adapter | None, overrides: dict[str, Any], plan: bool = False
 ) -> Settings:
     """The caller's settings, over those the adapter was taught with, over the environment's."""
+    overrides = {"max_steps": PLAN_STEPS} | overrides if plan else overrides
     if adapter is None or not adapter.card:
         return layered(briefing.settings, overrides)
     check_format(adapter.card["prompt_format"], PROMPT_FORMAT, f"The prompt of {adapter.path}")

@@ -4,9 +4,10 @@ import time
 from dataclasses import replace
 
 from localagent.agents import guard
-from localagent.core.actions import parse_action
+from localagent.agents.acting import act
+from localagent.core.approval import Approver, only_harmless
 from localagent.core.environment import FINISH, Environment, Observation
-from localagent.core.episode import Attempt, Method, Step, StopReason
+from localagent.core.episode import Attempt, Method, StopReason
 from localagent.core.policy import Options, Policy, Watcher
 from localagent.core.settings import Settings
 
@@ -17,6 +18,7 @@ def run_attempt(
     settings: Settings,
     method: Method = "react",
     watcher: Watcher | None = None,
+    approver: Approver = only_harmless,
 ) -> Attempt:
     watcher = watcher or Watcher()
     seen = environment.reset()
@@ -38,12 +40,8 @@ def run_attempt(
         if decision is None:
             return replace(attempt, stop_reason="gave_up")
 
-        action = parse_action(decision.action, seen.verbs)
-        seen = environment.step(action) if action else _not_an_action(seen)
-        step = Step(
-            decision.thought, decision.action, seen.text, seen.sources, action is not None,
-            decision.tokens_read, decision.tokens_written, time.monotonic() - now,
-        )  # fmt: skip
+        step, seen = act(environment, seen, decision, approver)
+        step = replace(step, seconds=time.monotonic() - now)
         attempt = replace(
             attempt, steps=(*attempt.steps, step), answer=seen.answer, reward=seen.reward
         )
@@ -77,8 +75,3 @@ def _limit(attempt: Attempt, settings: Settings, seconds: float) -> StopReason |
     if settings.loop_guard and guard.is_stuck(attempt):
         return "loop"
     return None
-
-
-def _not_an_action(seen: Observation) -> Observation:
-    usages = "; ".join(verb.usage for verb in seen.verbs)
-    return replace(seen, text=f"That is not an action. Use one of: {usages}", sources=())

@@ -2,9 +2,10 @@
 
 import random
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from localagent.agents.prompt import build_prompt, thought_budget
+from localagent.core.actions import parse_action
 from localagent.core.environment import Briefing
 from localagent.core.episode import Attempt
 from localagent.core.language import LABELS, LanguageModel, Prompt, StepForm
@@ -22,14 +23,30 @@ class ModelPolicy:
 
     def __call__(self, attempt: Attempt, options: Options) -> Decision:
         seed = derive_seed(self.seed, len(attempt.steps))
-        return self.model.complete(*self.request(attempt, options), seed, self.watcher.wrote)
+        decision = self.model.complete(*self.request(attempt, options), seed, self.watcher.wrote)
+        # A grammar cannot withhold one call, so the model chooses again among the other tools.
+        others = tuple(
+            verb
+            for verb in options.verbs
+            if not (verb.schema and parse_action(decision.action, [verb]))
+        )
+        repeated = decision.action in options.banned and self.settings.grammar != "off"
+        if not (repeated and 0 < len(others) < len(options.verbs)):
+            return decision
+        again = self(attempt, replace(options, verbs=others))
+        return replace(
+            again,
+            tokens_read=decision.tokens_read + again.tokens_read,
+            tokens_written=decision.tokens_written + again.tokens_written,
+        )
 
     def request(self, attempt: Attempt, options: Options) -> tuple[Prompt, StepForm]:
         settings = self.settings
         budget = thought_budget(attempt.method, settings)
         form = StepForm(
-            options, settings.grammar, LABELS[settings.labels], budget, settings.temperature
-        )
+            options, settings.grammar, LABELS[settings.labels], budget, settings.temperature,
+            settings.action_tokens,
+        )  # fmt: skip
         return build_prompt(attempt, self.briefing, settings, self.model), form
 
 

@@ -33,7 +33,8 @@ def build_prompt(
     """
     task, *observations = _texts(attempt, briefing, settings)
     fixed = Prompt(_system(attempt, briefing, settings), task)
-    needed = model.count(fixed) + step_reserve(thought_budget(attempt.method, settings))
+    reserve = step_reserve(thought_budget(attempt.method, settings), settings.action_tokens)
+    needed = model.count(fixed) + reserve
     room = model.context_size - needed
     if room < 0:
         raise LocalAgentError(

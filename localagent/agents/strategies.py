@@ -4,17 +4,20 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import count
 from time import monotonic
 from typing import Any
 
 from localagent.agents.loop import begin, finishing, run_attempt
+from localagent.agents.planner import follow_plan
 from localagent.agents.policies import ModelPolicy, scripted
 from localagent.core.answers import normalise
+from localagent.core.approval import Approver, only_harmless
 from localagent.core.environment import Environment, briefing_of
 from localagent.core.episode import Attempt, Episode, Method
 from localagent.core.errors import LocalAgentError
 from localagent.core.language import LanguageModel
-from localagent.core.policy import Watcher
+from localagent.core.policy import Policy, Watcher
 from localagent.core.settings import Settings, derive_seed
 
 
@@ -24,8 +27,14 @@ def run_episode(
     settings: Settings,
     task_id: str,
     watcher: Watcher,
+    approver: Approver = only_harmless,
+    plan: bool = False,
+    around: Callable[[Policy], Policy] = lambda policy: policy,
 ) -> Episode:
-    task = _Task(environment, model, settings, task_id, watcher)
+    """With `plan`, the task is split into smaller ones. `around` wraps the model's policy."""
+    task = _Task(environment, model, settings, task_id, watcher, approver, around)
+    if plan:
+        return _planned(task)
     if settings.strategy not in ("act", "react") and not finishing(environment.reset()).verbs:
         raise LocalAgentError(
             f"The strategy {settings.strategy} answers questions, and this task has no finish "
@@ -41,10 +50,19 @@ class _Task:
     settings: Settings
     id: str
     watcher: Watcher
+    approver: Approver
+    around: Callable[[Policy], Policy]
 
     def attempt(self, method: Method, **changes: Any) -> Attempt:
         policy = self._policy(method, replace(self.settings, **changes))
-        return run_attempt(self.environment, policy, policy.settings, method, self.watcher)
+        return run_attempt(
+            self.environment,
+            self.around(policy),
+            policy.settings,
+            method,
+            self.watcher,
+            self.approver,
+        )
 
     def chains(self, enough: Callable[[list[int], int], bool]) -> list[Attempt]:
         """Sample chains of thought until `enough(votes for each answer, chains to come)`."""
@@ -58,7 +76,12 @@ class _Task:
         with closing(self.model.sample(prompt, form, seeds)) as samples:
             for number, decision in samples:
                 chain = run_attempt(
-                    self.environment, scripted([decision]), settings, "cot", self.watcher
+                    self.environment,
+                    scripted([decision]),
+                    settings,
+                    "cot",
+                    self.watcher,
+                    self.approver,
                 )
                 step = replace(chain.steps[0], seconds=monotonic() - clock)
                 attempts[number], clock = replace(chain, steps=(step,)), monotonic()
@@ -114,6 +137,19 @@ def _cot_sc_then_react(task: _Task) -> Episode:
     if votes >= half:
         return Episode(task.id, tuple(chains), chosen)
     return Episode(task.id, (*chains, task.attempt("react")))
+
+
+def _planned(task: _Task) -> Episode:
+    method = task.settings.strategy
+    if method not in ("act", "react") or not finishing(task.environment.reset()).verbs:
+        raise LocalAgentError("A plan needs a task with a finish action, and react or act.")
+    numbers = count()
+
+    def run(part: Environment, settings: Settings) -> Attempt:
+        one = replace(task, environment=part, settings=settings, id=f"{task.id} {next(numbers)}")
+        return one.attempt("act" if method == "act" else "react")
+
+    return Episode(task.id, tuple(follow_plan(task.environment, run, task.settings)))
 
 
 _STRATEGIES: dict[str, Callable[[_Task], Episode]] = {

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from localagent.cli import options as shared
+from localagent.cli.approval import approval_arguments
 from localagent.cli.live import Live, episode_json, say_answer
 from localagent.cli.terminal import say_json
 from localagent.core.settings import searches
@@ -15,6 +16,7 @@ from localagent.core.settings import searches
 @click.argument("question")
 @shared.corpus_options
 @shared.near_miss_option
+@shared.approval_options
 @shared.agent_options
 @shared.common_options
 def ask(question: str, **options: Any) -> None:
@@ -26,6 +28,7 @@ def ask(question: str, **options: Any) -> None:
 @click.argument("claim")
 @shared.corpus_options
 @shared.near_miss_option
+@shared.approval_options
 @shared.agent_options
 @shared.common_options
 def check(claim: str, **options: Any) -> None:
@@ -40,7 +43,8 @@ def _answer(text: str, claim: bool, options: dict[str, Any]) -> None:
     needed = searches(options["strategy"])
     corpus = Corpus(shared.corpus_path(options["index"], options["corpus"], required=needed))
     task = Wikipedia(text, corpus, claim=claim, near_miss=options["near_miss"])
-    episode = shared.load_agent(options, game=False).run(task, watcher=Live(options["as_json"]))
+    agent = shared.load_agent(options, game=False)
+    episode = agent.run(task, watcher=Live(options["as_json"]), **approval_arguments(options))
     if options["as_json"]:
         support = [asdict(sentence) for sentence in episode.result.support]
         say_json(episode_json(episode) | {"sources": episode.sources, "support": support})

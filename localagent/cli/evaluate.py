@@ -26,7 +26,7 @@ _AS_GIVEN = (
 
 
 @click.command("eval")
-@click.argument("benchmark", type=click.Choice(["alfworld", "hotpotqa", "fever"]))
+@click.argument("benchmark", metavar="alfworld|hotpotqa|fever|FILE.py:NAME")
 @click.option("--data", metavar="PATH|NAME", help="The games or questions, or a name from `pull`.")
 @click.option("--out", type=shared.PATH, required=True, metavar="RUN", help="The run's folder.")
 @click.option("--limit", type=shared.POSITIVE, help="Take the first N tasks.")
@@ -64,22 +64,31 @@ def make_plan(options: dict[str, Any]) -> "Plan":
     """Checks the data first, so that a mistake shows before a model is downloaded."""
     from dataclasses import replace
 
+    from localagent.envs.own import absolute, is_reference
     from localagent.experiments.datasets import find_data
-    from localagent.experiments.plan import Plan
+    from localagent.experiments.plan import ENVIRONMENTS, OWN, Plan
     from localagent.experiments.tasks import split_folder
 
-    game, policy = options["benchmark"] == "alfworld", options.get("policy", "model")
-    if not game and (policy != "model" or options["generated"] or options["split"]):
+    benchmark, policy = options["benchmark"], options.get("policy", "model")
+    game, maker = benchmark == "alfworld", absolute(benchmark) if is_reference(benchmark) else None
+    if maker and (policy == "teacher" or options["split"] or not options["generated"]):
+        raise click.UsageError("Your own environment takes --generated N, and no teacher or split.")
+    if not (maker or benchmark in ENVIRONMENTS):
+        raise click.UsageError(f"Choose from {', '.join(ENVIRONMENTS)}, or give FILE.py:NAME.")
+    if not (game or maker) and (policy != "model" or options["generated"] or options["split"]):
         raise click.UsageError("--policy, --generated and --split are for alfworld.")
     if (options["data"] is None) == (options["generated"] is None):
-        raise click.UsageError("Give either --data or --generated." if game else "Give --data.")
+        raise click.UsageError(
+            "Give either --data or --generated." if game or maker else "Give --data."
+        )
     with progress_bars() as progress:
         data = options["data"] and find_data(options["data"], progress=progress)
     if data and game:
         data = split_folder(data, options["split"])
     corpus = shared.corpus_path(options["index"], options["corpus"], required=False)
     plan = Plan(
-        options["benchmark"],
+        OWN if maker else benchmark,
+        maker=maker,
         data=str(data.absolute()) if data else None,
         corpus=str(corpus.absolute()) if corpus else None,
         policy=_TEACHER if policy == "teacher" else policy,

@@ -29,7 +29,10 @@ class Live(Watcher):
     def wrote(self, thought: str, action: str) -> None:
         for line, text in enumerate((thought, action)):
             shown, (label, style) = self._shown[line], _LINES[line]
-            if len(text) > len(shown):
+            if not (text.startswith(shown) or shown.startswith(text)):  # Rewritten, or edited.
+                say(f"\n{label}{text}", err=self._err, nl=False, **style)
+                self._shown[line] = text
+            elif len(text) > len(shown):
                 opening = "" if shown else "\n" * bool(line and self._shown[0]) + label
                 say(opening + text[len(shown) :], err=self._err, nl=False, **style)
                 self._shown[line] = text
@@ -57,7 +60,7 @@ def say_game_over(episode: Episode, err: bool = False) -> None:
     say(text, err=err, bold=True)
 
 
-def say_answer(episode: Episode, err: bool = False) -> None:
+def say_answer(episode: Episode, err: bool = False, pages: bool = True) -> None:
     if episode.stop_reason == "gave_up" and episode.result.method == "aiso":
         say("No answer: the evidence does not hold one.", err=err, bold=True)
     elif episode.answer is None:
@@ -67,4 +70,5 @@ def say_answer(episode: Episode, err: bool = False) -> None:
         say(f"Answer: {episode.answer}{forced}", err=err, bold=True)
     for support in episode.result.support:
         say(f"  ({support.title}) {support.text}", err=err)
-    say(f"Pages read: {'; '.join(episode.sources) or 'none'}", err=err)
+    if pages:
+        say(f"Pages read: {'; '.join(episode.sources) or 'none'}", err=err)

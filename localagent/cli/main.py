@@ -11,6 +11,7 @@ import click
 from localagent.cli import (
     ask,
     demo,
+    do,
     evaluate,
     grid,
     index,
@@ -40,8 +41,8 @@ def cli() -> None:
 
 
 for _command in (
-    ask.ask, ask.check, demo.demo, evaluate.evaluate, grid.grid, index.index, play.play, pull.pull,
-    replay.replay, report.report, search.search, teach.teach,
+    ask.ask, ask.check, demo.demo, do.do, evaluate.evaluate, grid.grid, index.index, play.play,
+    pull.pull, replay.replay, report.report, search.search, teach.teach,
 ):  # fmt: skip
     cli.add_command(_command)
 

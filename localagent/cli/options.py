@@ -65,6 +65,14 @@ worker_options = _together(
     click.option("--workers", type=POSITIVE, default=1, help="Local processes to run tasks in."),
     click.option("--scheduler", metavar="ADDRESS", help="Run the tasks on this Dask cluster."),
 )
+approval_options = _together(
+    click.option(
+        "--approve", type=click.Choice(["side-effects", "all"]), default="side-effects",
+        help="Which actions wait for you. [side-effects]",
+    ),
+    click.option("--allow", multiple=True, metavar="TOOL", help="Approve its calls unasked."),
+    click.option("--yes", is_flag=True, help="Approve everything unasked."),
+)  # fmt: skip
 agent_options = _together(
     click.option("--model", metavar="NAME|PATH", help="A catalogue name or a GGUF file."),
     click.option("--adapter", metavar="NAME|PATH|none", help="A LoRA adapter."),
@@ -75,11 +83,12 @@ agent_options = _together(
     click.option("--max-tokens", type=POSITIVE, help="Stop an attempt that has written this many."),
     click.option("--max-seconds", type=click.FloatRange(min=0), help="Stop an attempt this late."),
     click.option("--thought-tokens", type=POSITIVE, help="The longest thought."),
+    click.option("--action-tokens", type=POSITIVE, help="Close free arguments here. [64; do: 256]"),
     click.option("--temperature", type=click.FloatRange(0, 100), help="[0]"),
     click.option("--samples", type=click.IntRange(1, MAX_SAMPLES), help="CoT-SC's chains. [21]"),
     click.option("--sample-temperature", type=click.FloatRange(0, 100), help="CoT-SC's. [0.7]"),
     _switch("loop-guard", "Withhold actions that close a cycle, and stop when stuck. [on]"),
-    _switch("repeats", "Let the loop guard allow an action twice running. [off in games]"),
+    _switch("repeats", "Let the loop guard allow an action twice running. [off in games, do]"),
     _switch("force-answer", "At a limit, allow only finish. [on]"),
     _choice("compaction", "How household text is shortened."),
     _choice("labels", "How the prompt marks thoughts and actions."),

@@ -12,10 +12,16 @@ from localagent.cli.terminal import progress_bars, say, say_json
 @click.command()
 @click.argument("folder", type=shared.PATH, metavar="RUN")
 @click.option("--data", type=shared.PATH, help="The split's folder of games, if it has moved.")
+@click.option("--environment", metavar="FILE.py:NAME", help="Your own, if the run used one.")
 @shared.corpus_options
 @shared.common_options
 def replay(
-    folder: Path, data: Path | None, index: Path | None, corpus: Path | None, as_json: bool
+    folder: Path,
+    data: Path | None,
+    index: Path | None,
+    corpus: Path | None,
+    environment: str | None,
+    as_json: bool,
 ) -> None:
     """Rerun a run's actions with no model. Exits with 1 at the first difference."""
     from localagent.experiments import replay as replaying
@@ -24,13 +30,18 @@ def replay(
     run, pages = read_run(folder), shared.corpus_path(index, corpus, required=False)
     with progress_bars() as progress:
         found = replaying.replay(
-            run, str(data) if data else None, str(pages) if pages else None, progress
+            run, str(data) if data else None, str(pages) if pages else None, progress, environment
         )
     if as_json:
         say_json({"episodes": len(run.results), "difference": found and asdict(found)})
     elif found:
         say(f"Task {found.task_id} differs at {found.where}", bold=True)
         say(f"Recorded: {found.recorded}\nReplayed: {found.replayed}")
+    elif run.manifest["benchmark"] == "do":
+        again = ", ".join(run.manifest["options"]["repeatable"]) or "nothing"
+        say(
+            f"{len(run.results)} finished episode replays the same. Only these were rerun: {again}."
+        )
     else:
         say(f"All {len(run.results)} episodes replay with the same observations and scores.")
     if found:

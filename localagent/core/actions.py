@@ -1,10 +1,13 @@
 """Verbs say what can be done; an action is one verb with its arguments."""
 
+import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
+from localagent.core.calls import NAME, Schema, keywords, read_arguments, sketch
 from localagent.core.errors import LocalAgentError
 
 SLOT = re.compile(r"\{(\w+)\}")
@@ -37,11 +40,16 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Verb:
-    """A command form, such as `take {object} from {place}` or `search[{query}]`."""
+    """A command form, such as `take {object} from {place}` or `search[{query}]`.
+
+    One with `side_effects` needs approval. `schema` is set by `call_verb`.
+    """
 
     template: str
     description: str = ""
     parameters: tuple[Parameter, ...] = ()
+    side_effects: bool = False
+    schema: str | None = None
 
     @property
     def name(self) -> str:
@@ -50,6 +58,8 @@ class Verb:
 
     @property
     def usage(self) -> str:
+        if self.schema:
+            return f"{self.name}({sketch(json.loads(self.schema))})"
         return SLOT.sub(r"<\1>", self.template)
 
     @property
@@ -75,8 +85,28 @@ def parse_action(text: str, verbs: Iterable[Verb]) -> Action | None:
     for verb in verbs:
         if match := _matcher(verb).fullmatch(text):
             slots = [value for name, value in match.groupdict().items() if name.startswith("slot")]
-            return Action(text, verb.name, tuple(slots))
+            if not verb.schema or read_arguments(slots[0], json.loads(verb.schema)) is not None:
+                return Action(text, verb.name, tuple(slots))
     return None
+
+
+def call_verb(name: str, description: str, schema: Schema, side_effects: bool = False) -> Verb:
+    """A verb whose actions are calls, as core/calls.py spells them."""
+    required, optional = keywords(schema)
+    for word in (name, *required, *optional):
+        if not re.fullmatch(NAME, word):
+            raise ValueError(f"{word!r} is not a plain name")
+    if set(schema.get("required", ())) - set(required) or {"$ref", "allOf", "anyOf", "oneOf"} & {
+        *schema
+    }:
+        raise ValueError("its schema does not simply list its properties")
+    slot = Parameter("arguments", pattern=".*")
+    return Verb(name + "({arguments})", description, (slot,), side_effects, json.dumps(schema))
+
+
+def keyword_arguments(action: Action, verb: Verb) -> dict[str, Any]:
+    """The values in a call that `parse_action` accepted."""
+    return read_arguments(action.arguments[0], json.loads(verb.schema or "{}")) or {}
 
 
 @lru_cache(maxsize=256)

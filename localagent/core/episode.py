@@ -11,6 +11,9 @@ Method = Literal["standard", "cot", "act", "react", "aiso"]
 
 @dataclass(frozen=True)
 class Step:
+    """`proposed` is the agent's own action, if an approver edited it. `refusal` is the reason
+    given, perhaps empty, if the action was refused."""
+
     thought: str
     action: str
     observation: str
@@ -19,6 +22,8 @@ class Step:
     tokens_read: int = 0
     tokens_written: int = 0
     seconds: float = 0.0
+    proposed: str | None = None
+    refusal: str | None = None
 
 
 @dataclass(frozen=True)
@@ -86,9 +91,14 @@ class Episode:
         return tuple(dict.fromkeys(title for step in self.steps for title in step.sources))
 
 
+def step_from_json(record: dict[str, Any]) -> Step:
+    fields: dict[str, Any] = record | {"sources": tuple(record["sources"])}
+    return Step(**fields)
+
+
 def attempt_from_json(record: dict[str, Any]) -> Attempt:
     """The inverse of `dataclasses.asdict`."""
-    steps = [Step(**step | {"sources": tuple(step["sources"])}) for step in record["steps"]]
+    steps = [step_from_json(step) for step in record["steps"]]
     verbs = [(usage, description) for usage, description in record["verbs"]]
     fields: dict[str, Any] = record | {"steps": tuple(steps), "verbs": tuple(verbs)}
     fields["evidence"] = tuple(record.get("evidence", ()))

@@ -6,9 +6,6 @@ from typing import Protocol
 
 from localagent.core.policy import Decision, Options
 
-ACTION_TOKENS = 64
-"""Free arguments are closed once an action is this long."""
-
 
 @dataclass(frozen=True)
 class Labels:
@@ -46,15 +43,16 @@ class StepForm:
     labels: Labels = LABELS["words"]
     thought_tokens: int = 96
     temperature: float = 0.0
+    action_tokens: int = 64
 
     @property
     def reserve(self) -> int:
-        return step_reserve(self.thought_tokens)
+        return step_reserve(self.thought_tokens, self.action_tokens)
 
 
-def step_reserve(thought_tokens: int) -> int:
+def step_reserve(thought_tokens: int, action_tokens: int) -> int:
     """The context to keep free for one step: its thought, action, labels and closing marks."""
-    return thought_tokens + ACTION_TOKENS + 32
+    return thought_tokens + action_tokens + 32
 
 
 class LanguageModel(Protocol):

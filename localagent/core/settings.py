@@ -25,6 +25,7 @@ _RANGES = {
     "max_tokens": (1, math.inf),
     "max_seconds": (0, math.inf),
     "thought_tokens": (1, math.inf),
+    "action_tokens": (1, math.inf),
     "shots": (0, math.inf),
     "samples": (1, MAX_SAMPLES),
     "temperature": (0, 100),
@@ -55,6 +56,7 @@ class Settings:
     samples: int = 21
     sample_temperature: float = 0.7
     without: str = ""
+    action_tokens: int = 64
 
     def __post_init__(self) -> None:
         for field in fields(self):

@@ -29,8 +29,10 @@ def outcome(task: Task, episode: Episode, correct: bool) -> str:
         return str(episode.stop_reason).replace("_", " ")
     if not episode.result.steps or not episode.result.steps[-1].well_formed:
         return "malformed"
-    if episode.stop_reason != "finished" or gold is None:
+    if episode.stop_reason != "finished":
         return "out of steps"
+    if gold is None:
+        return "finished, not won"
     if not _retrieved(task, episode):
         return "evidence never retrieved"
     if answer and _quotable(answer) and not _quoted(answer, episode):

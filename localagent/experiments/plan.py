@@ -1,41 +1,32 @@
 """A plan says what to run. It is plain data, so that any worker can be handed it."""
 
-import hashlib
-import os
-import platform
-from dataclasses import asdict, dataclass, field
-from importlib.metadata import PackageNotFoundError, version
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from localagent.agents.agent import settings_for
-from localagent.agents.prompt import PROMPT_FORMAT
-from localagent.core.environment import Environment
+from localagent.core.environment import Briefing, Environment
 from localagent.core.errors import LocalAgentError
 from localagent.core.files import sha256_of
 from localagent.core.settings import Settings, searches
 from localagent.envs.briefings import BRIEFINGS
 from localagent.envs.games.household import Household
+from localagent.envs.own import OwnEnvironment
 from localagent.envs.wikipedia import NEAR_MISSES, Wikipedia
+from localagent.experiments.manifest import describe
 from localagent.experiments.tasks import Task, game_tasks, generated_tasks, question_tasks
 from localagent.llm.adapter import find_adapter
 from localagent.retrieval.corpus import Corpus
 
 ENVIRONMENTS = {"alfworld": "household", "hotpotqa": "questions", "fever": "claims"}
-_LIBRARIES = (
-    "localagent",
-    "llama-cpp-python",
-    "llguidance",
-    "textworld",
-    "alfworld",
-    "tantivy",
-    "numpy",
-)
+OWN = "custom"
+"""The benchmark of a user's own environment."""
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Paths are absolute. `policy` is `model`, `random`, `human`, or a function's reference."""
+    """Paths are absolute. `policy` is `model`, `random`, `human`, or a function's reference.
+    `maker` is the reference of a user's own environment."""
 
     benchmark: str
     data: str | None = None
@@ -52,24 +43,35 @@ class Plan:
     gpu_layers: int = -1
     threads: int | None = None
     overrides: dict[str, Any] = field(default_factory=dict)
+    maker: str | None = None
+
+    def briefing(self) -> Briefing:
+        if self.maker:
+            return OwnEnvironment(self.maker, self.first_seed).briefing
+        return BRIEFINGS[ENVIRONMENTS[self.benchmark]]()
 
     def settings(self) -> Settings:
         adapter = find_adapter(self.adapter) if self.adapter else None
-        return settings_for(BRIEFINGS[ENVIRONMENTS[self.benchmark]](), adapter, self.overrides)
+        return settings_for(self.briefing(), adapter, self.overrides)
 
     def check(self) -> None:
         """Refuse a plan under which every task would fail."""
         strategy = self.settings().strategy
         if self.near_miss not in NEAR_MISSES:
             raise LocalAgentError(f"near_miss is {self.near_miss!r}. Choose passages or titles.")
-        if self.benchmark == "alfworld" and strategy not in ("act", "react"):
+        if self.benchmark in ("alfworld", OWN) and strategy not in ("act", "react"):
             raise LocalAgentError(f"The strategy {strategy} answers questions. Use react or act.")
-        if self.benchmark != "alfworld" and self.corpus is None and searches(strategy):
+        if self.benchmark in ("hotpotqa", "fever") and self.corpus is None and searches(strategy):
             raise LocalAgentError(f"The strategy {strategy} searches. Give --index or --corpus.")
 
     def tasks(self) -> tuple[list[Task], str]:
         """The tasks to run, and a hash of all the data, whatever the limit."""
-        if self.data is None:
+        if self.maker:
+            seeds = range(self.first_seed, self.first_seed + (self.generated or 0))
+            tasks = [Task(f"seed-{seed}", generated={"seed": seed}) for seed in seeds]
+            source, _, name = self.maker.rpartition(":")
+            digest = f"{sha256_of(Path(source)) if source.endswith('.py') else source}:{name}"
+        elif self.data is None:
             tasks, digest = generated_tasks(self.generated or 0, self.first_seed, self.wording)
         elif self.benchmark == "alfworld":
             tasks, digest = game_tasks(Path(self.data))
@@ -78,6 +80,8 @@ class Plan:
         return tasks[: self.limit], digest
 
     def environment(self, task: Task, corpus: Corpus) -> Environment:
+        if task.generated and self.maker:
+            return OwnEnvironment(self.maker, **task.generated)
         if task.generated:
             return Household.generated(**task.generated)
         if task.game:
@@ -87,45 +91,12 @@ class Plan:
         )
 
     def manifest(self, tasks: int, data_hash: str | None) -> dict[str, Any]:
-        briefing = BRIEFINGS[ENVIRONMENTS[self.benchmark]]()
-        prompts = (
-            PROMPT_FORMAT,
-            briefing.instructions,
-            briefing.direct_instructions,
-            briefing.examples,
-        )
-        corpus = Corpus(self.corpus)
-        # Only AISO uses an index's vectors, and they are no part of its hash.
-        dense = {"embedder": corpus.store.embedder} if self.settings().strategy == "aiso" else {}
+        settings = self.settings()
         options = {name: getattr(self, name) for name in ("near_miss", "context", "gpu_layers")}
-        return {
-            "benchmark": self.benchmark,
-            "environment": briefing.name,
-            "policy": self.policy,
-            "tasks": tasks,
-            "settings": asdict(self.settings()),
-            "options": options | dense,
-            "inputs": {
-                name: getattr(self, name) for name in ("model", "adapter", "data", "corpus")
-            },
-            "sha256": {
-                "model": self.model and sha256_of(Path(self.model)),
-                "adapter": self.adapter and sha256_of(Path(self.adapter)),
-                "data": data_hash,
-                "corpus": self.corpus and corpus.sha256,
-                "prompts": hashlib.sha256(repr(prompts).encode()).hexdigest(),
-            },
-            "libraries": {name: _version(name) for name in _LIBRARIES},
-            "machine": {
-                "system": f"{platform.system()} {platform.machine()}",
-                "python": platform.python_version(),
-                "cores": os.cpu_count(),
-            },
+        if settings.strategy == "aiso":  # Only it uses the vectors, which an index's hash omits.
+            options["embedder"] = Corpus(self.corpus).store.embedder
+        inputs = {
+            name: getattr(self, name) for name in ("model", "adapter", "data", "corpus", "maker")
         }
-
-
-def _version(name: str) -> str | None:
-    try:
-        return version(name)
-    except PackageNotFoundError:
-        return None
+        head = {"benchmark": self.benchmark, "policy": self.policy, "tasks": tasks}
+        return head | {"options": options} | describe(self.briefing(), settings, inputs, data_hash)

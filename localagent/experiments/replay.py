@@ -4,13 +4,17 @@ from dataclasses import dataclass
 
 from localagent.agents.loop import run_attempt
 from localagent.agents.policies import scripted
+from localagent.core.actions import parse_action
 from localagent.core.download import Progress, quietly
 from localagent.core.environment import Environment
 from localagent.core.episode import Attempt
+from localagent.core.errors import LocalAgentError
 from localagent.core.policy import Decision
 from localagent.core.settings import Settings
+from localagent.envs.tools.toolbox import Toolbox
 from localagent.envs.wikipedia import Wikipedia
-from localagent.experiments.plan import Plan
+from localagent.experiments.errands import ERRAND
+from localagent.experiments.plan import OWN, Plan
 from localagent.experiments.runfolder import Run
 from localagent.experiments.scoring import score
 from localagent.retrieval.corpus import Corpus
@@ -25,14 +29,30 @@ class Difference:
 
 
 def replay(
-    run: Run, data: str | None = None, corpus: str | None = None, progress: Progress = quietly
+    run: Run,
+    data: str | None = None,
+    corpus: str | None = None,
+    progress: Progress = quietly,
+    maker: str | None = None,
 ) -> Difference | None:
-    """The first thing that differs, if any. `data` and `corpus` replace the recorded paths."""
+    """The first thing that differs, if any. `data` and `corpus` replace the recorded paths.
+
+    A run folder may come from anyone, so code is run only if the caller names it as `maker`.
+    """
     manifest, inputs = run.manifest, run.manifest["inputs"]
-    plan = Plan(
-        manifest["benchmark"], data or inputs["data"], near_miss=manifest["options"]["near_miss"]
-    )
-    pages = Corpus(corpus or inputs["corpus"])
+    pages = corpus or inputs["corpus"]
+    if manifest["benchmark"] == ERRAND:
+        return _replay_errand(run, pages)
+    if (manifest["benchmark"] == OWN) != bool(maker):
+        raise LocalAgentError(
+            "--environment is for a run of your own environment. Leave it out."
+            if maker
+            else f"Replaying this run executes its environment. If you trust that code, add: "
+            f"--environment {inputs['maker']}"
+        )
+    near_miss = manifest["options"]["near_miss"]
+    plan = Plan(manifest["benchmark"], data or inputs["data"], near_miss=near_miss, maker=maker)
+    pages = Corpus(pages)
     for number, result in enumerate(run.results, 1):
         task, episode = result.task, result.episode
         environment = plan.environment(task, pages) if episode.attempts else None
@@ -48,6 +68,22 @@ def replay(
             if recorded != replayed:
                 return Difference(task.id, where, str(recorded), str(replayed))
         progress("Replaying", number, len(run.results))
+    return None
+
+
+def _replay_errand(run: Run, corpus: str | None) -> Difference | None:
+    """Only the built-in tools that touch nothing are run again."""
+    toolbox, repeatable = Toolbox("Replay", corpus=corpus), run.manifest["options"]["repeatable"]
+    attempts = [attempt for result in run.results for attempt in result.episode.attempts]
+    for count, attempt in enumerate(attempts, 1):
+        verbs = toolbox.reset().verbs
+        for number, step in enumerate(attempt.steps, 1):
+            action = parse_action(step.action, verbs) if step.refusal is None else None
+            if not (action and action.verb in repeatable):
+                continue
+            if (replayed := toolbox.step(action).text) != step.observation:
+                where = f"attempt {count}, step {number} ({step.action})"
+                return Difference(ERRAND, where, step.observation, replayed)
     return None
 
 

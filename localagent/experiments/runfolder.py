@@ -18,6 +18,7 @@ from localagent.experiments.tasks import Task
 
 RUN_FORMAT = 1
 MANIFEST, EPISODES, SUMMARY, _LOCK = "manifest.json", "episodes.jsonl", "summary.json", ".lock"
+STEPS = "steps.jsonl"
 PROTOCOL = ("benchmark", "policy", "settings", "options", "sha256")
 """The parts of a manifest that decide a run's results."""
 log = logging.getLogger("localagent")
@@ -82,7 +83,8 @@ def open_run(folder: Path, manifest: dict[str, Any]) -> Iterator[Run]:
         raise LocalAgentError(f"Another process is writing {folder}. Wait for it to end.") from None
     try:
         run = Run(folder, {"format": RUN_FORMAT} | manifest, [])
-        if (folder / MANIFEST).exists() and (earlier := read_run(folder)).results:
+        earlier = read_run(folder) if (folder / MANIFEST).exists() else None
+        if earlier and (earlier.results or (folder / STEPS).exists()):
             run = _resumed(earlier, manifest)
         write_json(folder / MANIFEST, run.manifest)
         yield run

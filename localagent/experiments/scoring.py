@@ -7,13 +7,13 @@ from localagent.core.episode import Episode
 from localagent.experiments.tasks import Task
 from localagent.retrieval.page import title_key
 
-HEADLINES = {"alfworld": "success", "hotpotqa": "em", "fever": "accuracy"}
+HEADLINES = {"alfworld": "success", "hotpotqa": "em", "fever": "accuracy", "custom": "success"}
 """Each benchmark's main metric. It is 1 for a task done right and 0 otherwise."""
 ALL_OR_NOTHING = {*HEADLINES.values(), "evidence", "sp_em", "joint_em"}
 
 
 def score(benchmark: str, task: Task, episode: Episode, strategy: str = "") -> dict[str, float]:
-    if benchmark == "alfworld":
+    if HEADLINES[benchmark] == "success":
         return {"success": float(episode.won)}
     answer, gold = episode.answer, task.gold or ""
     scores = {HEADLINES[benchmark]: float(answer is not None and exact_match(answer, gold))}

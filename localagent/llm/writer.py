@@ -6,12 +6,13 @@ import llguidance
 import numpy as np
 
 from localagent.core.errors import LocalAgentError
-from localagent.core.language import ACTION_TOKENS, StepForm
+from localagent.core.language import StepForm
 from localagent.llm.context import Logits
 from localagent.llm.grammar import step_grammar
 from localagent.llm.tokenizer import Tokenizer
 
 _CHARACTER_KINDS = (" ", string.digits, string.ascii_letters, string.punctuation)
+_JSON_CLOSERS = '"}]),0'  # The quote comes first, since a string would take any of the others.
 
 
 class FreeWriter:
@@ -34,7 +35,7 @@ class FreeWriter:
         self._add([token])
         lines = [line for line in self._bytes.split(b"\n")[:-1] if line.strip()]
         self.done |= len(lines) > bool(self._form.thought_tokens)
-        self.done |= len(self.tokens) >= self._form.thought_tokens + ACTION_TOKENS
+        self.done |= len(self.tokens) >= self._form.thought_tokens + self._form.action_tokens
 
     def text(self) -> tuple[str, str]:
         """The thought and the action so far."""
@@ -109,8 +110,10 @@ class ConstrainedWriter(FreeWriter):
         if self._action_start is None:
             if len(self.tokens) < self._form.thought_tokens + self._label_tokens:
                 return None
-        elif len(self.tokens) - self._action_start < ACTION_TOKENS:
+        elif len(self.tokens) - self._action_start < self._form.action_tokens:
             return None
+        elif any(verb.schema for verb in self._form.options.verbs):
+            closers += _JSON_CLOSERS
         else:
             parts = (part for verb in self._form.options.verbs for part in verb.parts[1:])
             closers += [part for part in parts if isinstance(part, str)]

@@ -46,7 +46,7 @@ def test_chain_of_thought_sees_only_an_examples_reasoning_and_answer():
 def test_any_attempt_fits_and_keeps_its_task(lengths, context_size):
     steps = tuple(Step("think", f"act {n}", "word " * length) for n, length in enumerate(lengths))
     built = prompt(Attempt("The task.", steps=steps), context_size)
-    assert ScriptedModel().count(built) + step_reserve(96) <= context_size
+    assert ScriptedModel().count(built) + step_reserve(96, 64) <= context_size
     assert built.task == "The task."
     assert not steps or steps[-1].action in built.transcript[-2]
 

@@ -10,6 +10,7 @@ from localagent.agents.aiso.heads import FEATURES_FORMAT, Head
 from localagent.agents.aiso.reader import REPLIES, UNANSWERABLE, Reader, grounded, prompt, to_read
 from localagent.agents.aiso.seeker import Move, Seeker
 from localagent.agents.loop import run_attempt
+from localagent.core.approval import Approver, only_harmless
 from localagent.core.environment import FINISH, Environment
 from localagent.core.episode import Attempt, Support
 from localagent.core.errors import LocalAgentError
@@ -33,7 +34,13 @@ class Aiso:
         self.caution: float = adapter.card["recipe"]["caution"]
         self.reader = Reader(T5(model, adapter, threads, gpu_layers))
 
-    def attempt(self, environment: Environment, settings: Settings, watcher: Watcher) -> Attempt:
+    def attempt(
+        self,
+        environment: Environment,
+        settings: Settings,
+        watcher: Watcher,
+        approver: Approver = only_harmless,
+    ) -> Attempt:
         if not hasattr(environment, "functions"):
             raise LocalAgentError("The strategy aiso needs a Wikipedia task. Use react or act.")
         functions: Any = environment.functions()
@@ -42,7 +49,7 @@ class Aiso:
         )
         seeker = Seeker(Features(functions.text, functions.corpus), self.heads, without)
         policy = _Policy(self, seeker, functions.verdicts)
-        attempt = run_attempt(functions, policy, settings, "aiso", watcher)
+        attempt = run_attempt(functions, policy, settings, "aiso", watcher, approver)
         return replace(attempt, evidence=tuple(seeker.evidence), support=policy.support)
 
 

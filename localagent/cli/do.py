@@ -1,0 +1,65 @@
+"""`do`."""
+
+import sys
+import time
+import uuid
+from contextlib import nullcontext, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import click
+
+from localagent.cli import options as shared
+from localagent.cli.approval import approval_arguments
+from localagent.cli.live import Live, episode_json, say_answer
+from localagent.cli.terminal import say, say_json
+from localagent.core.approval import asking
+from localagent.core.files import home
+
+
+@click.command()
+@click.argument("goal")
+@click.option("--tools", type=shared.PATH, multiple=True, metavar="FILE.py", help="Your functions.")
+@click.option("--mcp", multiple=True, metavar="COMMAND", help="Start this MCP server.")
+@shared.corpus_options
+@click.option("--workspace", type=shared.PATH, metavar="DIR", help="The folder for the file tools.")
+@click.option("--skip", multiple=True, metavar="TOOL", help="Leave this tool out.")
+@click.option("--tool-seconds", type=float, default=60, help="A tool's time for one call. [60]")
+@click.option("--plan", is_flag=True, help="Split the goal into small tasks.")
+@click.option("--out", type=shared.PATH, metavar="RUN", help="Save the run here, or resume it.")
+@shared.approval_options
+@shared.agent_options
+@shared.common_options
+def do(goal: str, plan: bool, out: Path | None, as_json: bool, **options: Any) -> None:
+    """Reach a goal with your own tools. --tools, --mcp, --skip and --allow may be repeated."""
+    from localagent.envs.tools.tool import functions_in
+    from localagent.envs.tools.toolbox import Toolbox
+    from localagent.experiments.errands import Errand
+
+    if options["strategy"] not in (None, "react", "act"):
+        raise click.UsageError("`do` takes --strategy react or act.")
+    corpus = shared.corpus_path(options["index"], options["corpus"], required=False)
+    settings, approval = shared.overrides(options), approval_arguments(options)
+    # Whatever a tool prints must stay out of the JSON.
+    with (
+        redirect_stdout(sys.stderr) if as_json else nullcontext(),
+        Toolbox(
+            goal, [function for file in options["tools"] for function in functions_in(file)],
+            mcp=options["mcp"], corpus=corpus, workspace=options["workspace"],
+            skip=options["skip"], seconds=options["tool_seconds"],
+        ) as toolbox,
+    ):  # fmt: skip
+        model, adapter = shared.model_files(options, game=False)
+        runtime = {name: options[name] for name in ("threads", "context", "gpu_layers")}
+        errand = Errand(
+            toolbox, model, adapter, settings, plan, corpus, options["workspace"], **runtime
+        )
+        if plan and not out:
+            out = home() / "runs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:4]}"
+            say(f"Saving the run. To resume it, add: --out {out}", err=True)
+        approver = asking(approval["approver"], approval["approve_all"])
+        episode = errand.run(out, approver, Live(as_json))
+    if as_json:
+        say_json(episode_json(episode) | {"sources": episode.sources})
+    else:
+        say_answer(episode, pages=corpus is not None)

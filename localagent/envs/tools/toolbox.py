@@ -1,0 +1,166 @@
+"""A goal to reach with tools. Whatever goes wrong in a tool becomes an observation."""
+
+import json
+from collections.abc import Callable, Collection, Iterable
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+from localagent.core.actions import Action, call_verb, keyword_arguments
+from localagent.core.environment import FINISH, Briefing, Observation
+from localagent.core.errors import LocalAgentError
+from localagent.core.files import bundled, read_text
+from localagent.envs.tools.servers import server_tools
+from localagent.envs.tools.timeouts import TimedOut, within
+from localagent.envs.tools.tool import Tool, from_function
+from localagent.envs.tools.workspace import Workspace
+from localagent.envs.wikipedia import Wikipedia
+from localagent.retrieval.corpus import Corpus
+
+LONGEST_OUTPUT = 4000
+_FINISH = call_verb(
+    FINISH, "Ends the task with the answer.",
+    {"properties": {"answer": {"type": "string"}}, "required": ["answer"]},
+)  # fmt: skip
+_OURS = (FINISH, "give_up")
+
+
+class Toolbox:
+    """A goal, with `tools` (typed functions), those of `mcp` servers, and the built-in ones.
+
+    `corpus` adds search and lookup, and `workspace` the file tools. `skip` names tools to leave
+    out. A tool gets `seconds` for a call. With `mcp`, use it in a `with` block, or `close()` it.
+    """
+
+    def __init__(
+        self,
+        goal: str,
+        tools: Iterable[Callable[..., Any]] = (),
+        *,
+        mcp: Iterable[str] = (),
+        corpus: Corpus | str | Path | None = None,
+        workspace: str | Path | None = None,
+        skip: Collection[str] = (),
+        seconds: float = 60,
+    ) -> None:
+        if not goal.strip():
+            raise LocalAgentError("The goal is empty. Write one.")
+        if not seconds > 0:
+            raise LocalAgentError(f"A tool's time is {seconds} seconds. It must be over 0.")
+        self.task_id, self.briefing = f"Goal: {goal.strip()}", tools_briefing()
+        self._pages = None if corpus is None else Wikipedia(goal, corpus)
+        self._seconds = seconds
+        found = [from_function(f) for f in tools if getattr(f, "__name__", None) not in skip]
+        with ExitStack() as servers:
+            for command in [mcp] if isinstance(mcp, str) else mcp:
+                found += servers.enter_context(server_tools(command, skip))
+            self.tools = _by_name(found)
+            for one in self._built_in(workspace):  # A person's own tool wins its name.
+                if one.verb.name not in skip:
+                    self.tools.setdefault(one.verb.name, one)
+            self._servers = servers.pop_all()
+        self._verbs = (*(one.verb for one in self.tools.values()), _FINISH)
+
+    def reset(self) -> Observation:
+        if self._pages:
+            self._pages.reset()
+        return Observation(self.task_id, self._verbs)
+
+    def step(self, action: Action) -> Observation:
+        if action.verb == FINISH:
+            answer = keyword_arguments(action, _FINISH)["answer"]
+            return Observation("", done=True, answer=_text(answer))
+        chosen = self.tools[action.verb]
+        seconds, arguments = chosen.seconds or self._seconds, keyword_arguments(action, chosen.verb)
+        try:
+            seen: Observation = within(seconds, lambda: _observed(chosen.run(arguments)))
+        except TimedOut:
+            seen = Observation(f"Error: no result in {seconds:g} seconds. It may be partly done.")
+        except (Exception, SystemExit) as error:
+            seen = _observed(f"Error: {_cause(error)}")
+        return replace(seen, verbs=self._verbs)
+
+    def close(self) -> None:
+        """Stop the MCP servers."""
+        self._servers.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _built_in(self, workspace: str | Path | None) -> list[Tool]:
+        from localagent.envs.tools.calculator import calculate
+        from localagent.envs.tools.dates import shift_date, time_between, today
+
+        pure: list[Callable[..., Any]] = [calculate, time_between, shift_date]
+        changing: list[Callable[..., Any]] = [today]
+        if self._pages:
+            pure[:0] = _reading(self._pages)
+        if workspace is not None:
+            files = Workspace(Path(workspace))
+            changing += [files.list_files, files.read_file, files.write_file]
+        repeatable = [replace(from_function(function), repeatable=True) for function in pure]
+        return [*repeatable, *map(from_function, changing)]
+
+
+def _reading(pages: Wikipedia) -> list[Callable[..., Any]]:
+    def search(title: str) -> Any:
+        """Opens the encyclopedia's page about a person, place or thing."""
+        return pages.step(Action("", "search", (title,)))
+
+    def lookup(words: str) -> Any:
+        """Gives the next sentence of the open page that holds the words."""
+        return pages.step(Action("", "lookup", (words,)))
+
+    return [search, lookup]
+
+
+def _by_name(tools: list[Tool]) -> dict[str, Tool]:
+    named: dict[str, Tool] = {}
+    for one in tools:
+        if (name := one.verb.name) in named or name in _OURS:
+            raise LocalAgentError(f"There are two tools called {name}. Rename one, or --skip it.")
+        named[name] = one
+    return named
+
+
+def _observed(result: Any) -> Observation:
+    """Only text and sources are taken from a tool, so none can end the task or add a verb."""
+    seen = result if isinstance(result, Observation) else Observation(_text(result))
+    text, extra = seen.text[:LONGEST_OUTPUT], len(seen.text) - LONGEST_OUTPUT
+    text = text.encode(errors="replace").decode() or "Done, with no output."
+    return Observation(
+        text + f" [{extra:,} more characters cut]" * (extra > 0), sources=seen.sources
+    )
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict | list | tuple | bool):
+        try:
+            return json.dumps(value, ensure_ascii=False, default=str)
+        except (TypeError, ValueError):
+            pass
+    return "" if value is None else str(value)
+
+
+def _cause(error: BaseException) -> str:
+    from pydantic import ValidationError
+
+    if isinstance(error, ValidationError):
+        return "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+    plain = type(error) in (ValueError, LocalAgentError)
+    return str(error) if plain else f"{type(error).__name__}: {error}"
+
+
+@cache
+def tools_briefing() -> Briefing:
+    return Briefing(
+        name="tools",
+        instructions=read_text(bundled("environments", "tools/instructions.txt"), "prompt"),
+        examples=read_text(bundled("environments", "tools/examples.toml"), "prompt"),
+        settings={"max_steps": 10, "action_tokens": 256, "repeats": False},
+    )
