@@ -1,9 +1,7 @@
 """`do`."""
 
-import sys
 import time
 import uuid
-from contextlib import nullcontext, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +10,7 @@ import click
 from localagent.cli import options as shared
 from localagent.cli.approval import approval_arguments
 from localagent.cli.live import Live, episode_json, say_answer
-from localagent.cli.terminal import say, say_json
+from localagent.cli.terminal import keeping_stdout_clean, say, say_json
 from localagent.core.approval import asking
 from localagent.core.files import home
 
@@ -40,9 +38,8 @@ def do(goal: str, plan: bool, out: Path | None, as_json: bool, **options: Any) -
         raise click.UsageError("`do` takes --strategy react or act.")
     corpus = shared.corpus_path(options["index"], options["corpus"], required=False)
     settings, approval = shared.overrides(options), approval_arguments(options)
-    # Whatever a tool prints must stay out of the JSON.
     with (
-        redirect_stdout(sys.stderr) if as_json else nullcontext(),
+        keeping_stdout_clean(as_json),
         Toolbox(
             goal, [function for file in options["tools"] for function in functions_in(file)],
             mcp=options["mcp"], corpus=corpus, workspace=options["workspace"],

@@ -7,7 +7,7 @@ import click
 
 from localagent.cli import options as shared
 from localagent.cli.report import say_report
-from localagent.cli.terminal import progress_bars, say_json
+from localagent.cli.terminal import keeping_stdout_clean, progress_bars, say_json
 
 if TYPE_CHECKING:
     from localagent.experiments.plan import Plan
@@ -51,9 +51,10 @@ def evaluate(out: Path, workers: int, scheduler: str | None, as_json: bool, **op
     from localagent.experiments.report import build_report
     from localagent.experiments.summary import summarise
 
-    plan = make_plan(options)
-    with progress_bars() as progress:
-        run = runner.evaluate(plan, out, workers, scheduler, progress)
+    with keeping_stdout_clean(as_json):
+        plan = make_plan(options)
+        with progress_bars() as progress:
+            run = runner.evaluate(plan, out, workers, scheduler, progress)
     if as_json:
         say_json(summarise(run))
     else:

@@ -10,7 +10,7 @@ import click
 from localagent.cli import options as shared
 from localagent.cli.approval import approval_arguments
 from localagent.cli.live import Live, episode_json, say_game_over
-from localagent.cli.terminal import say, say_json
+from localagent.cli.terminal import keeping_stdout_clean, say, say_json
 from localagent.core.actions import parse_action
 from localagent.core.environment import Environment
 from localagent.core.episode import Attempt, Episode
@@ -38,29 +38,37 @@ def play(
     **options: Any,
 ) -> None:
     """Play an ALFWorld game file, a generated task, or your own environment as FILE.py:NAME."""
-    from localagent.envs.games.household import Household
-    from localagent.envs.own import OwnEnvironment, absolute, is_reference
+    from localagent.envs.own import absolute, is_reference
 
     maker = absolute(str(game)) if game and is_reference(str(game)) else None
     if game and task:
         raise click.UsageError("Give a game file or --task, not both.")
     if save and not human:
         raise click.UsageError("--save keeps --human games. `eval` records a model's.")
-    if human:
-        episode = _play_by_hand(game, maker, task, wording, save, options)
-    else:
-        seed = options["seed"] or 0
-        room: Environment
-        if maker:
-            room = OwnEnvironment(maker, seed)
+    with keeping_stdout_clean(options["as_json"]):
+        if human:
+            episode = _play_by_hand(game, maker, task, wording, save, options)
         else:
-            room = Household(game) if game else Household.generated(task, seed, wording)
-        agent = shared.load_agent(options, game=not maker)
-        episode = agent.run(room, watcher=Live(options["as_json"]), **approval_arguments(options))
+            episode = _play_by_model(game, maker, task, wording, options)
     if options["as_json"]:
         say_json(episode_json(episode) | {"won": episode.won})
     else:
         say_game_over(episode)
+
+
+def _play_by_model(
+    game: Path | None, maker: str | None, kind: str | None, wording: str, options: dict[str, Any]
+) -> Episode:
+    from localagent.envs.games.household import Household
+    from localagent.envs.own import OwnEnvironment
+
+    room: Environment
+    if maker:
+        room = OwnEnvironment(maker, options["seed"] or 0)
+    else:
+        room = Household(game) if game else Household.generated(kind, options["seed"] or 0, wording)
+    agent = shared.load_agent(options, game=not maker)
+    return agent.run(room, watcher=Live(options["as_json"]), **approval_arguments(options))
 
 
 def _play_by_hand(

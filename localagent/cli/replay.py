@@ -39,9 +39,7 @@ def replay(
         say(f"Recorded: {found.recorded}\nReplayed: {found.replayed}")
     elif run.manifest["benchmark"] == "do":
         again = ", ".join(run.manifest["options"]["repeatable"]) or "nothing"
-        say(
-            f"{len(run.results)} finished episode replays the same. Only these were rerun: {again}."
-        )
+        say(f"The run replays with the same observations. Only these were rerun: {again}.")
     else:
         say(f"All {len(run.results)} episodes replay with the same observations and scores.")
     if found:

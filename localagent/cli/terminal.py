@@ -1,11 +1,12 @@
 """Printing. Whatever a model or a page wrote is shown as text, never obeyed."""
 
 import json
+import os
 import re
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
 import click
@@ -28,6 +29,22 @@ def say(text: str = "", *, err: bool = False, nl: bool = True, **style: Any) -> 
 
 def say_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2))
+
+
+@contextmanager
+def keeping_stdout_clean(wanted: bool) -> Iterator[None]:
+    """Send to standard error whatever a user's code prints, or a process that it starts."""
+    if not wanted:
+        yield
+        return
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        os.dup2(kept, 1)
+        os.close(kept)
 
 
 def say_table(title: str, header: list[str], rows: list[list[str]]) -> None:

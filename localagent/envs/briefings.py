@@ -4,12 +4,10 @@ from collections.abc import Callable
 
 from localagent.core.environment import Briefing
 from localagent.envs.games.household import household_briefing
-from localagent.envs.tools.toolbox import tools_briefing
 from localagent.envs.wikipedia import wikipedia_briefing
 
 BRIEFINGS: dict[str, Callable[[], Briefing]] = {
     "household": household_briefing,
     "questions": lambda: wikipedia_briefing("questions"),
     "claims": lambda: wikipedia_briefing("claims"),
-    "tools": tools_briefing,
 }

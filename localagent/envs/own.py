@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +21,17 @@ def absolute(reference: str) -> str:
     return f"{Path(source).absolute()}:{name}" if source.endswith(".py") else reference
 
 
+@cache
+def _maker(reference: str) -> Callable[..., Any]:
+    return load_function(reference, Path())
+
+
 class OwnEnvironment:
     """`reference` names a class or function that makes a task from a seed."""
 
     def __init__(self, reference: str, seed: int) -> None:
         self._reference = reference
-        self._made = self._guarded(lambda: load_function(reference, Path())(seed))
+        self._made = self._guarded(lambda: _maker(absolute(reference))(seed))
         self.briefing = briefing_of(self._made)
         self.task_id = str(getattr(self._made, "task_id", f"seed-{seed}"))
 

@@ -40,12 +40,12 @@ class Recorder(Watcher):
         self.briefing, self._verbs = toolbox.briefing, toolbox.reset().verbs
         self._earlier, self._number = deque(recorded_steps(folder)), 0
         self._in_doubt = {step.action for step in self._earlier if step.observation == INTERRUPTED}
-        self._decision = Decision("", "")
+        self._decision: Decision | None = None
 
     def deciding(self, policy: Policy) -> Policy:
         def decide(attempt: Attempt, options: Options) -> Decision | None:
             if not self._earlier:
-                self._decision = policy(attempt, options) or self._decision
+                self._decision = policy(attempt, options)
                 return self._decision
             step = self._earlier[0]
             action = step.proposed or step.action
@@ -72,6 +72,7 @@ class Recorder(Watcher):
         if action.text in self._in_doubt:
             return Observation(INTERRUPTED, self._verbs)
         if tool and tool.verb.side_effects:
+            assert self._decision
             edited = None if action.text == self._decision.action else self._decision.action
             self._write(Step(self._decision.thought, action.text, INTERRUPTED, proposed=edited))
         return self._toolbox.step(action)

@@ -73,6 +73,8 @@ def replay(
 
 def _replay_errand(run: Run, corpus: str | None) -> Difference | None:
     """Only the built-in tools that touch nothing are run again."""
+    if not run.results:
+        raise LocalAgentError(f"{run.folder} is unfinished. Run its `do` command again first.")
     toolbox, repeatable = Toolbox("Replay", corpus=corpus), run.manifest["options"]["repeatable"]
     attempts = [attempt for result in run.results for attempt in result.episode.attempts]
     for count, attempt in enumerate(attempts, 1):

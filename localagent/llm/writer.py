@@ -112,7 +112,7 @@ class ConstrainedWriter(FreeWriter):
                 return None
         elif len(self.tokens) - self._action_start < self._form.action_tokens:
             return None
-        elif any(verb.schema for verb in self._form.options.verbs):
+        elif self._is_calling():
             closers += _JSON_CLOSERS
         else:
             parts = (part for verb in self._form.options.verbs for part in verb.parts[1:])
@@ -122,6 +122,10 @@ class ConstrainedWriter(FreeWriter):
             closers += [char for kind in _CHARACTER_KINDS if last not in kind for char in kind]
         tokens = (self._tokenizer.plain(closer)[0] for closer in closers)
         return next((token for token in tokens if self._allows(token)), None)
+
+    def _is_calling(self) -> bool:
+        name = self.text()[1].partition("(")[0]
+        return any(verb.schema and verb.name == name for verb in self._form.options.verbs)
 
     @property
     def _label_tokens(self) -> int:

@@ -109,7 +109,7 @@ def _items(source: Source, named: bool, depth: int) -> Items:
             yield from read(source)
         elif named:
             raise LocalAgentError(
-                f"{source.name} is in no format that localagent reads. "
+                f"{source.name} is binary, or in no format that localagent reads. "
                 "Give a dump, a file of pages, or notes: `localagent index --help` lists them."
             )
         else:

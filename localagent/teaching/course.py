@@ -72,11 +72,12 @@ class _Course:
         if [file for one in self.rounds for file in self._question_files(one)]:
             kinds.add("questions")
         own = None
-        if recipe.environment and recipe.teacher:
+        if recipe.environment:
             names = {one.environment or recipe.environment for one in self.rounds}
             self.makers = {n: load_function(n, self.folder) for n in {recipe.environment, *names}}
-            self.teacher = load_function(recipe.teacher, self.folder)
             own = briefing_of(self.makers[recipe.environment](0))
+        if recipe.teacher:
+            self.teacher = load_function(recipe.teacher, self.folder)
         self.briefing = _only_briefing(kinds, own)
         self.carried = dict(recipe.settings)
         self.settings = layered(self.briefing.settings, self.carried)
@@ -202,4 +203,6 @@ def _only_briefing(kinds: set[str], own: Briefing | None) -> Briefing:
         raise LocalAgentError(
             f"The recipe mixes {' and '.join(sorted(kinds))} tasks. Keep one kind."
         )
+    if not (own or kinds <= BRIEFINGS.keys()):
+        raise LocalAgentError("These runs are of your own environment. Name it as `environment`.")
     return own or BRIEFINGS[kinds.pop()]()

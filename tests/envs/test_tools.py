@@ -240,3 +240,17 @@ def test_a_server_that_does_not_start_is_one_error(command, cause):
     pytest.importorskip("mcp")
     with pytest.raises(LocalAgentError, match=f"did not start .*{cause}"):
         Toolbox("g", mcp=[command])
+
+
+def test_a_server_that_chatters_hangs_and_dies_gives_observations(capfd):
+    pytest.importorskip("mcp")
+    Path("server.py").write_text(
+        "import os, anyio\nfrom mcp.server import MCPServer\nprint('hello', flush=True)\n"
+        "server = MCPServer('x')\n@server.tool()\nasync def hang(): await anyio.sleep(60)\n"
+        "@server.tool()\ndef die(): os._exit(1)\nserver.run()\n"
+    )
+    with Toolbox("g", mcp=[f'"{sys.executable}" server.py'], seconds=0.5) as toolbox:
+        seen = [call(toolbox, text) for text in ("hang()", "die()", "hang()")]
+    assert seen[0].startswith("Error: no result")
+    assert all(text.startswith("Error") for text in seen)
+    assert capfd.readouterr() == ("", "")

@@ -36,9 +36,10 @@ def compact(attempt: Attempt, level: str) -> list[str]:
         turn = _at_a_turn(survey, event, revisit=survey.at in known)
         if turn and level != "brief":
             text += f"\nunsearched: {_unsearched(survey)}"
-        seen = _sightings(survey) if level == "recall" else ""
-        if (level == "recall" and turn and event != "seen") or (seen and survey.holding):
-            text += f"\nseen: {seen or 'nothing'}"
+        if level == "recall":
+            seen, hands_changed = _sightings(survey), event in ("taken", "put")
+            if (turn and hands_changed) or (seen and survey.holding):
+                text += f"\nseen: {seen or 'nothing'}"
         texts.append(text)
     return texts
 

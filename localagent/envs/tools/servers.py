@@ -1,5 +1,6 @@
 """Tools from an MCP server, which runs as a local process and speaks over its standard streams."""
 
+import logging
 import os
 import shlex
 from collections.abc import AsyncIterator, Collection, Iterator
@@ -12,6 +13,8 @@ from localagent.core.errors import LocalAgentError
 from localagent.envs.tools.tool import Tool, checked_verb
 
 START_SECONDS = 60
+# Otherwise the SDK prints a traceback for each stray line of a server's output.
+logging.getLogger("mcp").addHandler(logging.NullHandler())
 
 
 @contextmanager

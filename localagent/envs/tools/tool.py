@@ -94,9 +94,9 @@ def functions_in(path: Path) -> list[Callable[..., Any]]:
     """The public functions with docstrings that the file defines, and any marked with `tool`."""
     module, found = load_file(path), []
     for name, value in vars(module).items():
-        if name.startswith("_") or not inspect.isfunction(inspect.unwrap(value)):
+        if name.startswith("_") or not inspect.isroutine(value):
             continue
-        own = value.__module__ == module.__name__
+        own = getattr(value, "__module__", None) == module.__name__
         if hasattr(value, _MARKS) or (own and value.__doc__):
             found.append(value)
         elif own:

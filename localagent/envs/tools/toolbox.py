@@ -22,7 +22,7 @@ from localagent.retrieval.corpus import Corpus
 LONGEST_OUTPUT = 4000
 _FINISH = call_verb(
     FINISH, "Ends the task with the answer.",
-    {"properties": {"answer": {"type": "string"}}, "required": ["answer"]},
+    {"properties": {"answer": {"type": "string", "minLength": 1}}, "required": ["answer"]},
 )  # fmt: skip
 _OURS = (FINISH, "give_up")
 
