@@ -22,7 +22,8 @@ def blocks(page, language):
 
 
 def commands(text):
-    return [shlex.split(line)[1:] for line in text.splitlines() if line.startswith("localagent ")]
+    lines = (line for line in text.splitlines() if line.startswith("localagent "))
+    return [shlex.split(line, comments=True)[1:] for line in lines]
 
 
 @pytest.fixture
