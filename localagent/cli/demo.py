@@ -1,5 +1,8 @@
 """`demo`."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import click
 
 from localagent.cli import options as shared
@@ -18,6 +21,7 @@ def demo(seed: int, as_json: bool) -> None:
     from localagent.envs.games.household import Household
     from localagent.envs.wikipedia import Wikipedia
     from localagent.llm.catalogue import TINY_MODEL
+    from localagent.retrieval.build import build_index
 
     player = shared.load_agent({"model": TINY_MODEL}, game=True)
     say(
@@ -26,13 +30,11 @@ def demo(seed: int, as_json: bool) -> None:
     game = player.run(Household.generated("heat", seed), watcher=Live(as_json))
     say_game_over(game, as_json)
 
-    say(
-        f"\n2. A question, by {TINY_MODEL} untaught: it is often wrong\n", err=as_json, fg="magenta"
-    )
-    question = Wikipedia(QUESTION, bundled("corpora", "sample.jsonl"))
-    answer = shared.load_agent({"model": TINY_MODEL}, game=False).run(
-        question, watcher=Live(as_json)
-    )
+    say("\n2. A question, by the same model with another adapter\n", err=as_json, fg="magenta")
+    reader = shared.load_agent({"model": TINY_MODEL, "adapter": "questions"}, game=False)
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        build_index([bundled("corpora", "sample.jsonl")], Path(folder), workers=1)
+        answer = reader.run(Wikipedia(QUESTION, folder), watcher=Live(as_json))
     say_answer(answer, as_json)
     if as_json:
         say_json({"play": episode_json(game) | {"won": game.won}, "ask": episode_json(answer)})

@@ -36,7 +36,7 @@ def test_a_wheel_from_the_sdist_runs_the_demo_without_torch(pulled):
         sys.executable, "-S", *COMMAND[1:], "demo", "--json", env=os.environ | {"PYTHONPATH": path}
     )
     assert json.loads(shown)["play"]["won"]
-    assert json.loads(shown)["ask"]["answer"]
+    assert json.loads(shown)["ask"]["answer"] == "London"
 
 
 def test_everything_runs_in_a_namespace_with_no_network(pulled, sample, monkeypatch):

@@ -11,10 +11,11 @@ def agent(model_path):
     return Agent(model_path, "household")
 
 
-def test_it_is_small_and_was_made_by_the_shipped_recipe():
-    adapter = find_adapter("household")
+@pytest.mark.parametrize("name", ["household", "questions"])
+def test_it_is_small_and_was_made_by_the_shipped_recipe(name):
+    adapter = find_adapter(name)
     assert adapter.path.stat().st_size <= 10_000_000
-    assert Recipe(**adapter.card["recipe"]) == read_recipe("household")[0]
+    assert Recipe(**adapter.card["recipe"]) == read_recipe(name)[0]
     assert adapter.card["training"]["complete"]
 
 
