@@ -1,12 +1,13 @@
 """The tool tasks through localagent, LangChain's ReAct agent and smolagents.
 
     pip install -e '.[bench]'
-    python benchmarks/tools.py JOURNAL [FRAMEWORK...]
+    python benchmarks/tools.py JOURNAL [--limit N] [--only FRAMEWORK...]
 
 All three get the same GGUF file and tools, temperature 0, and the limits below. Each keeps its
 own prompt. JOURNAL lets it resume.
 """
 
+import argparse
 import sys
 import time
 import warnings
@@ -18,7 +19,7 @@ from localagent.core.journal import append_to_journal, read_journal
 from localagent.llm.catalogue import find_model
 from localagent.llm.threads import default_threads
 
-MODEL, STEPS, TOKENS_A_STEP, CONTEXT = "smollm2-360m", 5, 128, 8192
+MODEL, STEPS, TOKENS_A_STEP, CONTEXT = "smollm2-360m", 4, 128, 8192
 
 
 def localagent(path):
@@ -71,10 +72,11 @@ def langchain(path):
 
 def smolagents(path):
     """The CodeAgent, over llama-cpp-python's chat API as a custom model."""
-    from llama_cpp import Llama
+    from llama_cpp import Llama, LlamaRAMCache
     from smolagents import ActionStep, AgentParsingError, ChatMessage, CodeAgent, Model, tool
 
     llama = Llama(str(path), n_ctx=CONTEXT, n_threads=default_threads(), verbose=False)
+    llama.set_cache(LlamaRAMCache(8 << 30))  # Or its last reply would evict its long prompt.
 
     class Local(Model):
         def generate(self, messages, stop_sequences=None, **_):
@@ -101,16 +103,19 @@ def smolagents(path):
     return run
 
 
-def main(journal, *names):
+def main():
+    frameworks = {one.__name__: one for one in (localagent, langchain, smolagents)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("journal", type=Path)
+    parser.add_argument("--limit", type=int, help="each ten tasks hold one of every kind")
+    parser.add_argument("--only", nargs="+", choices=frameworks, default=frameworks)
+    given = parser.parse_args()
+    journal, tasks = given.journal, TASKS[: given.limit]
     warnings.simplefilter("ignore")
-    journal, frameworks = (
-        Path(journal),
-        {f.__name__: f for f in (localagent, langchain, smolagents)},
-    )
-    for name in names or frameworks:
-        rows = [row for row in read_journal(journal) if row["framework"] == name]
-        run = frameworks[name](find_model(MODEL)) if len(rows) < len(TASKS) else None
-        for goal, answer in TASKS[len(rows) :]:
+    for name in given.only:
+        rows = [row for row in read_journal(journal) if row["framework"] == name][: len(tasks)]
+        run = frameworks[name](find_model(MODEL)) if len(rows) < len(tasks) else None
+        for goal, answer in tasks[len(rows) :]:
             started = time.perf_counter()
             try:
                 reply, steps, malformed = run(goal)
@@ -133,4 +138,4 @@ def main(journal, *names):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
