@@ -254,3 +254,10 @@ def test_a_server_that_chatters_hangs_and_dies_gives_observations(capfd):
     assert seen[0].startswith("Error: no result")
     assert all(text.startswith("Error") for text in seen)
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_search_and_the_calculator_serve_one_goal(sample):
+    toolbox = Toolbox("g", corpus=sample)
+    assert "born in 1815" in call(toolbox, 'search(title="Ada Lovelace")')
+    power = call(toolbox, 'calculate(expression="(1844 - 1815) ** 0.43")')
+    assert float(power) == pytest.approx(29**0.43)
