@@ -24,14 +24,15 @@ class ModelPolicy:
     def __call__(self, attempt: Attempt, options: Options) -> Decision:
         seed = derive_seed(self.seed, len(attempt.steps))
         decision = self.model.complete(*self.request(attempt, options), seed, self.watcher.wrote)
+        if decision.action not in options.banned or self.settings.grammar == "off":
+            return decision
         # A grammar cannot withhold one call, so the model chooses again among the other tools.
         others = tuple(
             verb
             for verb in options.verbs
             if not (verb.schema and parse_action(decision.action, [verb]))
         )
-        repeated = decision.action in options.banned and self.settings.grammar != "off"
-        if not (repeated and 0 < len(others) < len(options.verbs)):
+        if not 0 < len(others) < len(options.verbs):
             return decision
         again = self(attempt, replace(options, verbs=others))
         return replace(

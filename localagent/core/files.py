@@ -126,6 +126,22 @@ def atomic(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+@contextmanager
+def exclusively(lock_file: Path, refusal: str) -> Iterator[None]:
+    """Hold a lock for the block, or refuse at once if another process holds it."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(lock_file, timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise LocalAgentError(refusal) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
 def write_text(path: Path, text: str) -> None:
     with atomic(path) as draft:
         draft.write_text(text, encoding="utf-8", errors="replace", newline="")

@@ -7,11 +7,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from localagent.core.episode import Episode, episode_from_json
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import check_format, parse_json, read_text, write_json
+from localagent.core.files import check_format, exclusively, parse_json, read_text, write_json
 from localagent.core.journal import append_to_journal, read_journal
 from localagent.experiments.scoring import HEADLINES
 from localagent.experiments.tasks import Task
@@ -76,20 +74,13 @@ def open_run(folder: Path, manifest: dict[str, Any]) -> Iterator[Run]:
     if folder.is_file() or (not (folder / MANIFEST).exists() and any(folder.glob("[!.]*"))):
         raise LocalAgentError(f"{folder} exists and is not a run. Choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / _LOCK, timeout=0)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise LocalAgentError(f"Another process is writing {folder}. Wait for it to end.") from None
-    try:
+    with exclusively(folder / _LOCK, f"Another process is writing {folder}. Wait for it to end."):
         run = Run(folder, {"format": RUN_FORMAT} | manifest, [])
         earlier = read_run(folder) if (folder / MANIFEST).exists() else None
         if earlier and (earlier.results or (folder / STEPS).exists()):
             run = _resumed(earlier, manifest)
         write_json(folder / MANIFEST, run.manifest)
         yield run
-    finally:
-        lock.release()
 
 
 def protocol(manifest: dict[str, Any]) -> dict[str, Any]:

@@ -7,10 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import check_format, parse_json, read_text, write_json
+from localagent.core.files import check_format, exclusively, parse_json, read_text, write_json
 from localagent.core.processes import WorkerDied
 
 INDEX_FORMAT = 2
@@ -57,23 +55,17 @@ def drafting(out: Path, identity: str) -> Iterator[Path]:
     if out.is_file() or not (ours or not any(out.glob("[!.]*"))):
         raise LocalAgentError(f"{out} exists and is not an index. Choose another --out.")
     out.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(out / _LOCK, timeout=0)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise LocalAgentError(f"Another process is building {out}. Wait for it to end.") from None
-    try:
-        if not (draft / identity).exists():
-            shutil.rmtree(draft, ignore_errors=True)
-        (draft / identity).mkdir(parents=True, exist_ok=True)
-        yield draft / identity
-        shutil.rmtree(draft)
-    except LocalAgentError as error:
-        if not isinstance(error, WorkerDied):
-            shutil.rmtree(out if fresh else draft, ignore_errors=True)
-        raise
-    finally:
-        lock.release()
+    with exclusively(out / _LOCK, f"Another process is building {out}. Wait for it to end."):
+        try:
+            if not (draft / identity).exists():
+                shutil.rmtree(draft, ignore_errors=True)
+            (draft / identity).mkdir(parents=True, exist_ok=True)
+            yield draft / identity
+            shutil.rmtree(draft)
+        except LocalAgentError as error:
+            if not isinstance(error, WorkerDied):
+                shutil.rmtree(out if fresh else draft, ignore_errors=True)
+            raise
 
 
 def publish(data: Path, out: Path, card: dict[str, Any]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ _ABBREVIATION = re.compile(
     r"|Inc|Ltd|Co|Corp|Bros|vs|ca|approx|Ph\.D|Jan|Feb|Aug|Sept|Oct|Nov|Dec)\.)$"
 )
 _ACCENT = re.compile("[\u0300-\u036f]")
-_WORD = re.compile(r"[^\W_]+")
+WORD = re.compile(r"[^\W_]+")
 _QUALIFIER = re.compile(r" \([^()]*\)$")
 
 
@@ -85,7 +85,7 @@ def unqualified(title: str) -> str:
 
 def plain_words(text: str) -> list[str]:
     """The words alone, with no case, accents or punctuation."""
-    return _WORD.findall(title_key(text))
+    return WORD.findall(title_key(text))
 
 
 def name_key(title: str) -> str:

@@ -1,15 +1,13 @@
 """The part of a page that bears on a question, and the links in it."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from localagent.retrieval.corpus import Corpus
 from localagent.retrieval.index import MAX_NAME_WORDS
-from localagent.retrieval.page import Page, plain_words
+from localagent.retrieval.page import WORD, Page, plain_words
 
 SENTENCES, OPENING = 10, 2
-_WORD = re.compile(r"[^\W_]+")
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,7 @@ def _anchors(page: Page, sentence: str, corpus: Corpus) -> Iterator[tuple[str, i
 
 def _mentions(page: Page, sentence: str, corpus: Corpus) -> Iterator[tuple[str, int, str]]:
     """The longest name at each word that is not in lower case."""
-    words, covered = list(_WORD.finditer(sentence)), 0
+    words, covered = list(WORD.finditer(sentence)), 0
     keys = [" ".join(plain_words(word[0])) for word in words]
     for first, word in enumerate(words):
         if word[0].islower():

@@ -8,10 +8,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from localagent.core.download import Progress
 from localagent.core.errors import LocalAgentError
+from localagent.core.files import exclusively
 
 CHECKPOINT_SECONDS = 60
 _WARM_UP = 20
@@ -30,13 +29,8 @@ def workplace(out: Path) -> Iterator[Path]:
         raise LocalAgentError(f"{out} is a folder. Give --out a file name, such as my.gguf.")
     work = out.with_name(out.name + ".work")
     work.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(work / "lock", timeout=0):
-            yield work
-    except Timeout:
-        raise LocalAgentError(
-            f"Another process is teaching {out}. Wait, or change --out."
-        ) from None
+    with exclusively(work / "lock", f"Another process is teaching {out}. Wait, or change --out."):
+        yield work
 
 
 class Training:

@@ -11,9 +11,9 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from localagent.agents.aiso.heads import Numbers
-from localagent.agents.aiso.study import WORD, Note, Study, spaced_words
+from localagent.agents.aiso.study import Note, Study, spaced_words
 from localagent.retrieval.corpus import Corpus
-from localagent.retrieval.page import unqualified
+from localagent.retrieval.page import WORD, unqualified
 from localagent.retrieval.passages import Link
 
 Evidence = dict[str, float]

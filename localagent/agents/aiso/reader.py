@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from localagent.agents.aiso.seeker import Seeker
-from localagent.agents.aiso.study import WORD
 from localagent.core.episode import Support
-from localagent.retrieval.page import plain_words, unqualified
+from localagent.retrieval.page import WORD, plain_words, unqualified
 
 if TYPE_CHECKING:
     from localagent.llm.encoders import T5

@@ -11,7 +11,6 @@ from localagent.retrieval.corpus import Corpus
 from localagent.retrieval.page import name_key, plain_words
 from localagent.retrieval.passages import Link, links, passage
 
-WORD = re.compile(r"[^\W_]+")
 _KINDS = [
     re.compile(pattern, re.I)
     for pattern in (
