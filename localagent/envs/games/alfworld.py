@@ -1,6 +1,5 @@
 """What the `alfworld` package knows: its rules, its object names, and what fits where."""
 
-import os
 import sys
 import tempfile
 from collections.abc import Mapping
@@ -10,25 +9,20 @@ from pathlib import Path
 from typing import Any
 
 from localagent.core.errors import LocalAgentError
+from localagent.core.processes import with_variable
 
 
 @cache
 def _module(name: str) -> Any:
     # Importing the package creates $ALFWORLD_DATA, so point that at a folder which exists.
-    before = os.environ.get("ALFWORLD_DATA")
-    os.environ["ALFWORLD_DATA"] = tempfile.gettempdir()
     try:
-        return import_module(name)
+        with with_variable("ALFWORLD_DATA", tempfile.gettempdir()):
+            return import_module(name)
     except ImportError as error:
         remedy = "Use WSL." if sys.platform == "win32" else "Reinstall localagent."
         raise LocalAgentError(
             f"Games need TextWorld and ALFWorld, which did not load ({error}). {remedy}"
         ) from None
-    finally:
-        if before is None:
-            del os.environ["ALFWORLD_DATA"]
-        else:
-            os.environ["ALFWORLD_DATA"] = before
 
 
 def require_engine() -> None:

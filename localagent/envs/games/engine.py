@@ -2,18 +2,15 @@
 
 The rules, the planner's state and the text grammar are TextWorld's own. The stock `PddlEnv`
 translates a problem four times to start it, and at each step parses its templates again and
-deep-copies their contexts. Here a problem is translated once, templates are parsed once, and a
-command is worded again only when a fact that its template reads has changed.
+deep-copies their contexts. Here a problem is translated once at most, templates are parsed once,
+and a command is worded again only when a fact that its template reads has changed.
 
-This is the one module that reaches into TextWorld, which is why its version is pinned.
+This module reaches into TextWorld, which is why its version is pinned.
 `benchmarks/engine_parity.py` compares it with the stock engine, step for step.
 """
 
-import gc
-import sys
-import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -27,6 +24,7 @@ from localagent.core.errors import LocalAgentError
 from localagent.envs.games.alfworld import official_names
 from localagent.envs.games.gamefile import Game
 from localagent.envs.games.survey import NOTHING_HAPPENS
+from localagent.envs.games.translation import translate
 
 MAX_NESTING = 50
 Binding = dict[Placeholder, Variable]
@@ -34,7 +32,6 @@ Binding = dict[Placeholder, Variable]
 _query = lru_cache(maxsize=256)(Rule.parse_conjunctive_query)
 # Each copy of the planner's library holds one game and stays mapped for good, so copies are reused.
 _idle_planners: list[Any] = []
-_translating = threading.Lock()
 
 
 class Engine:
@@ -59,17 +56,11 @@ class Engine:
 
     def _load(self, game: Game) -> None:
         self._actions, self._rules = _text_grammar(game)
-        with _translator():
-            self._task, sas = fast_downward.pddl2sas(game.domain, game.problem)
-        if "Atom dummy(val1)" in sas:
-            raise LocalAgentError(f"The game {game.name} has no solution. Choose another.")
-        self._sas = sas.encode()
-        self._types = {item.name: item.type_name for item in self._task.objects}
-        self._parameters = {action.name: action.parameters for action in self._task.actions}
+        self._problem = problem = translate(game)
         self._logic = GameLogic()
-        for kind in self._task.types:
+        for name, supertypes in problem.kinds:
             with suppress(ValueError):  # `object` is declared twice, and the first one counts.
-                self._logic.types.add(EntityType(kind.name, kind.supertype_names))
+                self._logic.types.add(EntityType(name, supertypes))
         self._planner = _idle_planners.pop() if _idle_planners else fast_downward.load_lib()
         self._entities: dict[str, EntityInfo] = {}
         self._fresh = False
@@ -81,12 +72,14 @@ class Engine:
     def templates(self) -> dict[str, str]:
         """The command template of each action that the game's rules define."""
         return {
-            name: self._actions[name].template for name in self._parameters if name in self._actions
+            name: self._actions[name].template
+            for name in self._problem.parameters
+            if name in self._actions
         }
 
     def reset(self) -> str:
         if not self._fresh:
-            self._planner.load_sas(self._sas)
+            self._planner.load_sas(self._problem.sas.encode())
             self._state = State(self._logic, self._initial_facts())
             self._entities = self._entities or _entities(self._state)
             self._wordings: dict[bytes, str] = {}
@@ -104,7 +97,7 @@ class Engine:
         effects = (logic.Atom * operator.nb_effect_atoms)()
         self._planner.apply_operator(operator.id, effects)
         for effect in effects:
-            fact = effect.get_fact(self._types)
+            fact = effect.get_fact(self._problem.types)
             self._state.remove_fact(fact.negate())
             self._state.add_fact(fact)
             if {fact.name, fact.negate().name} & self._predicates_read:
@@ -118,16 +111,24 @@ class Engine:
     def won(self) -> bool:
         return bool(self._planner.check_goal())
 
+    @property
+    def over(self) -> bool:
+        return self.won
+
+    @property
+    def score(self) -> float:
+        return float(self.won)
+
     def _initial_facts(self) -> Iterator[Proposition]:
-        for atom in self._task.init:
-            if getattr(atom, "predicate", "=") != "=":
-                arguments = [Variable(name, self._types[name]) for name in atom.args]
-                yield Proposition(atom.predicate, arguments)
+        for predicate, names in self._problem.facts:
+            yield Proposition(
+                predicate, [Variable(name, self._problem.types[name]) for name in names]
+            )
         atoms = (logic.Atom * self._planner.get_state_size())()
         self._planner.get_state(atoms)
         for atom in atoms:
             if not atom.name.startswith("NegatedAtom"):
-                yield atom.get_fact(self._types)
+                yield atom.get_fact(self._problem.types)
 
     def _list_commands(self) -> None:
         operators = (fast_downward.Operator * self._planner.get_applicable_operators_count())()
@@ -144,10 +145,8 @@ class Engine:
     def _bind(self, operator: Any) -> tuple[Any, Binding]:
         name, *arguments = operator.name.split()
         return self._actions[name], {
-            Placeholder(parameter.name.strip("?"), parameter.type_name): Variable(
-                argument, parameter.type_name
-            )
-            for parameter, argument in zip(self._parameters[name], arguments, strict=False)
+            Placeholder(slot.strip("?"), kind): Variable(value, kind)
+            for (slot, kind), value in zip(self._problem.parameters[name], arguments, strict=False)
         }
 
     def _say(self, symbols: list[Any], binding: Binding, read: set[str], depth: int = 0) -> str:
@@ -219,17 +218,3 @@ def _text_grammar(game: Game) -> tuple[Mapping[str, Any], Mapping[str, Any]]:
 def _parse_grammar(text: str) -> tuple[Mapping[str, Any], Mapping[str, Any]]:
     parsed = logic.GameLogic("", text)
     return parsed.actions, dict(parsed.grammar._rules)
-
-
-@contextmanager
-def _translator() -> Iterator[None]:
-    """Undo the translator's changes to `sys`, and spare it the garbage collector's passes."""
-    with _translating:
-        argv, collecting = sys.argv, gc.isenabled()
-        gc.disable()
-        try:
-            yield
-        finally:
-            sys.argv = argv
-            if collecting:
-                gc.enable()
