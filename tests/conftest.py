@@ -1,5 +1,6 @@
 import json
 import os
+import subprocess
 import sys
 import tarfile
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from support import STORIES
 
 from localagent.cli.main import main
 from localagent.core.files import bundled
@@ -23,6 +25,11 @@ def model_path():
 
 
 @pytest.fixture(scope="session")
+def larger_model_path():
+    return find_model("smollm2-360m")
+
+
+@pytest.fixture(scope="session")
 def model(model_path):
     from localagent.llm.model import LlamaModel
 
@@ -30,10 +37,13 @@ def model(model_path):
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(tmp_path, tmp_path_factory, monkeypatch):
     """Each test has a private data folder and working folder, and may not download."""
     monkeypatch.setenv("LOCALAGENT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("LOCALAGENT_OFFLINE", "1")
+    monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("user")))
+    for name in ("XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "OLLAMA_MODELS"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.chdir(tmp_path)
     return tmp_path / "home"
 
@@ -72,6 +82,18 @@ def alfworld(data, tmp_path_factory):
     folder = tmp_path_factory.mktemp("alfworld")
     with tarfile.open(data / "alfworld.tar.xz") as archive:
         archive.extractall(folder, filter="data")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def stories(tmp_path_factory):
+    """One game of each kind that tw-make builds."""
+    folder, maker = tmp_path_factory.mktemp("stories"), Path(sys.executable).with_name("tw-make")
+    makers = [
+        subprocess.Popen([maker, *flags.split(), "--seed", "1", "--output", folder / f"{kind}.z8"])
+        for kind, flags in STORIES.items()
+    ]
+    assert [process.wait() for process in makers] == [0] * len(STORIES)
     return folder
 
 

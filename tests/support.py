@@ -7,9 +7,17 @@ import time
 from pathlib import Path
 
 from localagent import Decision, Observation, Verb
+from localagent.envs.games.cooking import DIFFICULTY
 
 COMMAND = [sys.executable, "-m", "localagent"]
 ROOT = Path(__file__).parent.parent
+STORIES = {
+    "simple": "tw-simple --rewards dense --goal detailed",
+    "cooking": f"tw-cooking {DIFFICULTY}",
+    "coin_collector": "tw-coin_collector --level 3",
+    "treasure_hunter": "tw-treasure_hunter --level 12",
+    "custom": "custom --world-size 3 --nb-objects 8 --quest-length 4",
+}
 
 
 class ScriptedModel:

@@ -81,6 +81,11 @@ class Episode:
         return self.result.reward == 1
 
     @property
+    def lost(self) -> bool:
+        """Whether a scored task came to its end without a win. Running out of steps is neither."""
+        return self.stop_reason == "finished" and self.result.reward not in (None, 1)
+
+    @property
     def steps(self) -> tuple[Step, ...]:
         """The steps of every attempt, in order."""
         return tuple(step for attempt in self.attempts for step in attempt.steps)

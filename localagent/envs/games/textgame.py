@@ -1,0 +1,56 @@
+"""The adapter between a game engine and the loop, for ALFWorld's games and TextWorld's alike."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Mapping
+from typing import Protocol
+
+from localagent.core.actions import SLOT, Action, Parameter, Verb
+from localagent.core.environment import Observation
+
+
+class GameEngine(Protocol):
+    @property
+    def commands(self) -> Collection[str]:
+        """The valid commands."""
+
+    @property
+    def over(self) -> bool: ...
+
+    @property
+    def score(self) -> float:
+        """From 0 to 1. Only a win gives 1."""
+
+    def reset(self) -> str: ...
+
+    def step(self, command: str) -> str: ...
+
+
+class TextGame(ABC):
+    """Its verbs are the game's command templates, filled with the names printed so far."""
+
+    def __init__(self, engine: GameEngine, templates: Iterable[str], name_pattern: str) -> None:
+        self._engine, self._templates, self._pattern = engine, sorted(set(templates)), name_pattern
+        self._seen: dict[str, tuple[str, ...]] = {}
+
+    @abstractmethod
+    def _names(self, text: str, opening: bool) -> Mapping[str, Iterable[str]]:
+        """The names in a text, under each slot that they may fill."""
+
+    def reset(self) -> Observation:
+        self._seen = {slot: () for template in self._templates for slot in SLOT.findall(template)}
+        return self._observe(self._engine.reset(), opening=True)
+
+    def step(self, action: Action) -> Observation:
+        return self._observe(self._engine.step(action.text), opening=False)
+
+    def _observe(self, text: str, opening: bool) -> Observation:
+        for slot, names in self._names(text, opening).items():
+            self._seen[slot] = tuple(dict.fromkeys([*self._seen.get(slot, ()), *names]))
+        parameters = tuple(
+            Parameter(slot, pattern=self._pattern, observed=names)
+            for slot, names in self._seen.items()
+        )
+        verbs = tuple(Verb(template, parameters=parameters) for template in self._templates)
+        engine = self._engine
+        admissible = tuple(sorted(engine.commands))
+        return Observation(text, verbs, admissible, done=engine.over, reward=engine.score)
