@@ -12,21 +12,23 @@ if TYPE_CHECKING:
     from localagent.core.errors import LocalAgentError
     from localagent.core.policy import Decision, Watcher
     from localagent.envs.games.household import Household
+    from localagent.envs.games.textworld import TextWorld
+    from localagent.envs.shop.shop import Shop
     from localagent.envs.tools.tool import tool
     from localagent.envs.tools.toolbox import Toolbox
     from localagent.envs.wikipedia import Wikipedia
 
 __all__ = [
     "Action", "Agent", "Approval", "Attempt", "Briefing", "Decision", "Environment", "Episode",
-    "Household", "LocalAgentError", "Observation", "Parameter", "Step", "Toolbox", "Verb",
-    "Watcher", "Wikipedia", "tool",
+    "Household", "LocalAgentError", "Observation", "Parameter", "Shop", "Step", "TextWorld",
+    "Toolbox", "Verb", "Watcher", "Wikipedia", "tool",
 ]  # fmt: skip
 
 # Lightest first: a name is taken from the first module that has it, and later ones stay unloaded.
 _MODULES = (
     "core.errors", "core.actions", "core.approval", "core.episode", "core.environment",
     "core.policy", "envs.tools.tool", "agents.agent", "envs.games.household", "envs.wikipedia",
-    "envs.tools.toolbox",
+    "envs.games.textworld", "envs.shop.shop", "envs.tools.toolbox",
 )  # fmt: skip
 
 

@@ -54,9 +54,13 @@ def episode_json(episode: Episode) -> dict[str, Any]:
 def say_game_over(episode: Episode, err: bool = False) -> None:
     count = len(episode.steps)
     actions = f"{count} action{'s' * (count != 1)}"
-    text = (
-        f"Won in {actions}." if episode.won else f"Not won: {episode.stop_reason} after {actions}."
-    )
+    score = f" Score: {episode.result.reward:.0%}." if episode.result.reward else ""
+    if episode.won:
+        text = f"Won in {actions}."
+    elif episode.lost:
+        text = f"Lost after {actions}.{score}"
+    else:
+        text = f"Not won: {episode.stop_reason} after {actions}.{score}"
     say(text, err=err, bold=True)
 
 

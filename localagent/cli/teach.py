@@ -14,14 +14,14 @@ from localagent.cli.terminal import progress_bars, say, say_json
 @click.option(
     "--minutes", type=click.FloatRange(min=0), help="Stop this late, with what is learnt."
 )
-@click.option("--data", type=shared.PATH, metavar="DIR", help="Where its question files lie.")
+@click.option("--data", type=shared.PATH, metavar="DIR", help="Where its data files lie.")
 @shared.common_options
 def teach(
     recipe: str, out: Path | None, minutes: float | None, data: Path | None, as_json: bool
 ) -> None:
     """Train a LoRA adapter. The same command resumes.
 
-    RECIPE is a TOML file, or `household`, `questions` or `aiso`.
+    RECIPE is a TOML file, or household, cooking, shop, tools, questions or aiso.
     """
     from localagent.teaching import course
 

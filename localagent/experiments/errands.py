@@ -1,6 +1,7 @@
 """An errand: one goal for a toolbox, saved as a run folder of one episode."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +15,19 @@ from localagent.core.settings import Settings
 from localagent.envs.tools.toolbox import Toolbox
 from localagent.experiments.manifest import describe
 from localagent.experiments.recorder import Recorder
-from localagent.experiments.runfolder import SUMMARY, Result, open_run
+from localagent.experiments.runfolder import MANIFEST, SUMMARY, Result, open_run, read_run
 from localagent.experiments.summary import summarise
 from localagent.experiments.tasks import Task
 from localagent.llm.adapter import find_adapter
 
 ERRAND = "do"
 """What an errand's manifest has for a benchmark."""
+
+
+def began_untaught(out: Path | None) -> bool:
+    """Whether a saved run has no adapter, so that its resume must not gain the default one."""
+    saved = out and (out / MANIFEST).is_file() and read_run(out)
+    return bool(saved and not saved.manifest["inputs"]["adapter"])
 
 
 @dataclass(frozen=True)
@@ -42,14 +49,14 @@ class Errand:
 
         adapter = find_adapter(self.adapter) if self.adapter else None
         settings = settings_for(self.toolbox.briefing, adapter, self.overrides, self.plan)
-        model = LlamaModel(self.model, adapter, self.context, self.threads, self.gpu_layers)
+        load = partial(LlamaModel, self.model, adapter, self.context, self.threads, self.gpu_layers)
         if out is None:
-            return run_episode(self.toolbox, model, settings, ERRAND, watcher, approver, self.plan)
+            return run_episode(self.toolbox, load(), settings, ERRAND, watcher, approver, self.plan)
         with open_run(out, self._manifest(settings)) as run:
             if not run.results:
                 tape = Recorder(out, self.toolbox, approver, watcher)
                 episode = run_episode(
-                    tape, model, settings, ERRAND, tape, tape.approve, self.plan, tape.deciding
+                    tape, load(), settings, ERRAND, tape, tape.approve, self.plan, tape.deciding
                 )
                 seconds = sum(step.seconds for step in episode.steps)
                 run.add(Result(Task(ERRAND, self.toolbox.task_id), episode, {}, seconds))

@@ -12,6 +12,7 @@ from localagent.agents.prompt import PROMPT_FORMAT
 from localagent.core.environment import Briefing
 from localagent.core.files import sha256_of
 from localagent.core.settings import Settings
+from localagent.llm.header import weights_sha256
 from localagent.retrieval.corpus import Corpus
 
 _LIBRARIES = (
@@ -29,7 +30,7 @@ def describe(
         "settings": asdict(settings),
         "inputs": inputs,
         "sha256": {
-            "model": inputs["model"] and sha256_of(Path(inputs["model"])),
+            "model": inputs["model"] and weights_sha256(Path(inputs["model"])),
             "adapter": inputs["adapter"] and sha256_of(Path(inputs["adapter"])),
             "data": data_hash,
             "corpus": inputs["corpus"] and Corpus(inputs["corpus"]).sha256,

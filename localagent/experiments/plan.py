@@ -1,6 +1,7 @@
 """A plan says what to run. It is plain data, so that any worker can be handed it."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +12,21 @@ from localagent.core.files import sha256_of
 from localagent.core.settings import Settings, searches
 from localagent.envs.briefings import BRIEFINGS
 from localagent.envs.games.household import Household
+from localagent.envs.games.textworld import TextWorld
 from localagent.envs.own import OwnEnvironment
+from localagent.envs.shop.shop import Shop
 from localagent.envs.wikipedia import NEAR_MISSES, Wikipedia
 from localagent.experiments.manifest import describe
 from localagent.experiments.tasks import Task, game_tasks, generated_tasks, question_tasks
+from localagent.experiments.worlds import GOALS, cooking_tasks, shop_tasks, story_tasks
 from localagent.llm.adapter import find_adapter
 from localagent.retrieval.corpus import Corpus
 
-ENVIRONMENTS = {"alfworld": "household", "hotpotqa": "questions", "fever": "claims"}
+ENVIRONMENTS = {
+    "alfworld": "household", "textworld": "textworld", "webshop": "shop", "hotpotqa": "questions",
+    "fever": "claims",
+}  # fmt: skip
+QUESTIONS = ("hotpotqa", "fever")
 OWN = "custom"
 """The benchmark of a user's own environment."""
 
@@ -44,10 +52,14 @@ class Plan:
     threads: int | None = None
     overrides: dict[str, Any] = field(default_factory=dict)
     maker: str | None = None
+    split: str | None = None
+    human_goals: bool = False
 
     def briefing(self) -> Briefing:
         if self.maker:
             return OwnEnvironment(self.maker, self.first_seed).briefing
+        if self.benchmark == "textworld" and _all_cooking(self.data):
+            return BRIEFINGS["cooking"]()
         return BRIEFINGS[ENVIRONMENTS[self.benchmark]]()
 
     def settings(self) -> Settings:
@@ -59,20 +71,25 @@ class Plan:
         strategy = self.settings().strategy
         if self.near_miss not in NEAR_MISSES:
             raise LocalAgentError(f"near_miss is {self.near_miss!r}. Choose passages or titles.")
-        if self.benchmark in ("alfworld", OWN) and strategy not in ("act", "react"):
+        if self.benchmark not in QUESTIONS and strategy not in ("act", "react"):
             raise LocalAgentError(f"The strategy {strategy} answers questions. Use react or act.")
-        if self.benchmark in ("hotpotqa", "fever") and self.corpus is None and searches(strategy):
+        if self.benchmark in QUESTIONS and self.corpus is None and searches(strategy):
             raise LocalAgentError(f"The strategy {strategy} searches. Give --index or --corpus.")
 
     def tasks(self) -> tuple[list[Task], str]:
         """The tasks to run, and a hash of all the data, whatever the limit."""
+        count = self.generated or (GOALS if self.benchmark == "webshop" else 0)
+        seeds = range(self.first_seed, self.first_seed + count)
         if self.maker:
-            seeds = range(self.first_seed, self.first_seed + (self.generated or 0))
             tasks = [Task(f"seed-{seed}", generated={"seed": seed}) for seed in seeds]
             source, _, name = self.maker.rpartition(":")
             digest = f"{sha256_of(Path(source)) if source.endswith('.py') else source}:{name}"
+        elif self.benchmark == "webshop":
+            tasks, digest = shop_tasks(self.data, self.split or "report", seeds, self.human_goals)
+        elif self.benchmark == "textworld":
+            tasks, digest = story_tasks(Path(self.data)) if self.data else cooking_tasks(seeds)
         elif self.data is None:
-            tasks, digest = generated_tasks(self.generated or 0, self.first_seed, self.wording)
+            tasks, digest = generated_tasks(count, self.first_seed, self.wording)
         elif self.benchmark == "alfworld":
             tasks, digest = game_tasks(Path(self.data))
         else:
@@ -82,10 +99,13 @@ class Plan:
     def environment(self, task: Task, corpus: Corpus) -> Environment:
         if task.generated and self.maker:
             return OwnEnvironment(self.maker, **task.generated)
+        if task.generated and self.benchmark == "webshop":
+            return Shop(self.data, **task.generated)
+        story = self.benchmark == "textworld"
         if task.generated:
-            return Household.generated(**task.generated)
+            return (TextWorld.cooking if story else Household.generated)(**task.generated)
         if task.game:
-            return Household(Path(self.data or "", task.game))
+            return (TextWorld if story else Household)(Path(self.data or "", task.game))
         return Wikipedia(
             task.text, corpus, claim=self.benchmark == "fever", near_miss=self.near_miss
         )
@@ -100,3 +120,9 @@ class Plan:
         }
         head = {"benchmark": self.benchmark, "policy": self.policy, "tasks": tasks}
         return head | {"options": options} | describe(self.briefing(), settings, inputs, data_hash)
+
+
+@lru_cache(maxsize=1)
+def _all_cooking(data: str | None) -> bool:
+    tasks = story_tasks(Path(data))[0] if data else []
+    return all(task.groups.get("kind", "cooking") == "cooking" for task in tasks)

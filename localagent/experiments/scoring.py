@@ -7,14 +7,16 @@ from localagent.core.episode import Episode
 from localagent.experiments.tasks import Task
 from localagent.retrieval.page import title_key
 
-HEADLINES = {"alfworld": "success", "hotpotqa": "em", "fever": "accuracy", "custom": "success"}
+HEADLINES = {"hotpotqa": "em", "fever": "accuracy"} | dict.fromkeys(
+    ("alfworld", "textworld", "webshop", "custom"), "success"
+)
 """Each benchmark's main metric. It is 1 for a task done right and 0 otherwise."""
-ALL_OR_NOTHING = {*HEADLINES.values(), "evidence", "sp_em", "joint_em"}
+ALL_OR_NOTHING = {*HEADLINES.values(), "evidence", "sp_em", "joint_em", "lost"}
 
 
 def score(benchmark: str, task: Task, episode: Episode, strategy: str = "") -> dict[str, float]:
     if HEADLINES[benchmark] == "success":
-        return {"success": float(episode.won)}
+        return _game_scores(benchmark, episode)
     answer, gold = episode.answer, task.gold or ""
     scores = {HEADLINES[benchmark]: float(answer is not None and exact_match(answer, gold))}
     if benchmark == "hotpotqa":
@@ -26,6 +28,15 @@ def score(benchmark: str, task: Task, episode: Episode, strategy: str = "") -> d
         scores["evidence"] = float(any(held.issuperset(map(title_key, e)) for e in task.evidence))
     if strategy == "aiso" and task.facts:
         scores |= _support_scores(task, episode, scores["em"])
+    return scores
+
+
+def _game_scores(benchmark: str, episode: Episode) -> dict[str, float]:
+    scores = {"success": float(episode.won)}
+    if benchmark in ("textworld", "webshop"):
+        scores["score"] = episode.result.reward or 0.0
+    if benchmark == "textworld":
+        scores["lost"] = float(episode.lost)
     return scores
 
 

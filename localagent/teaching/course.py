@@ -20,7 +20,7 @@ from localagent.core.episode import Method
 from localagent.core.errors import LocalAgentError
 from localagent.core.files import sha256_of
 from localagent.core.journal import append_to_journal, read_journal
-from localagent.core.policy import Watcher
+from localagent.core.policy import Policy, Watcher
 from localagent.core.references import load_function
 from localagent.core.settings import derive_seed, layered
 from localagent.envs.briefings import BRIEFINGS
@@ -45,7 +45,7 @@ def teach(
 ) -> dict[str, Any]:
     """Write the adapter to `out`, and return its card.
 
-    `minutes` overrides the recipe's budget, and `data` the folder of its question files.
+    `minutes` overrides the recipe's budget, and `data` the folder of its data files.
     """
     table, path = recipe_table(recipe)
     if isinstance(settings := table.get("settings"), dict) and settings.get("strategy") == "aiso":
@@ -74,10 +74,16 @@ class _Course:
         own = None
         if recipe.environment:
             names = {one.environment or recipe.environment for one in self.rounds}
-            self.makers = {n: load_function(n, self.folder) for n in {recipe.environment, *names}}
-            own = briefing_of(self.makers[recipe.environment](0))
-        if recipe.teacher:
-            self.teacher = load_function(recipe.teacher, self.folder)
+            given = {"data": self._data_folder(recipe.data)} if recipe.data else {}
+            self.makers = {
+                name: partial(load_function(name, self.folder), **given)
+                for name in {recipe.environment, *names}
+            }
+            own = briefing_of(first := self.makers[recipe.environment](0))
+            plays = any(one.tasks and not one.questions for one in self.rounds)
+            if plays and not (recipe.teacher or hasattr(first, "teacher")):
+                raise LocalAgentError(f"{name} has `tasks` to play, so name a `teacher`.")
+        self.teacher = load_function(recipe.teacher, self.folder) if recipe.teacher else None
         self.briefing = _only_briefing(kinds, own)
         self.carried = dict(recipe.settings)
         self.settings = layered(self.briefing.settings, self.carried)
@@ -131,19 +137,27 @@ class _Course:
         ]
         return shown + [d for run in one.runs for d in self.recorded[run][1]]
 
+    def _data_folder(self, name: str) -> Path:
+        if self.data.name == name:
+            return self.data
+        if not (self.data / name).is_dir():
+            raise LocalAgentError(
+                f"The recipe learns from the folder {name}, which is not in {self.data}. "
+                "Give the folder that holds it with --data."
+            )
+        return self.data / name
+
     def _question_files(self, one: Round) -> list[Path]:
         return data_files(one.questions or [], self.data)
 
     def _show(self, seed: int, one: Round, model: LlamaModel | None) -> list[Demonstration]:
         task = self.makers[one.environment or self.recipe.environment or ""](seed)
+        teacher: Policy = self.teacher or task.teacher
         # A student's urge to repeat itself is a mistake to correct, so the guard must not hide it.
-        lesson = (task, self.teacher, replace(self.settings, repeats=True), self.method)
+        lesson = (task, teacher, replace(self.settings, repeats=True), self.method)
         if model is None:
-            return [
-                demonstrate(
-                    *lesson, slipping(self.teacher, one.slips, seed), self.settings.max_steps
-                )
-            ]
+            slips = slipping(teacher, one.slips, seed)
+            return [demonstrate(*lesson, slips, self.settings.max_steps)]
         student = ModelPolicy(model, briefing_of(task), self.settings, seed, Watcher())
         corrected = demonstrate(*lesson, student, one.student_mistakes)
         # The teacher's own game shows what was right at the point of the first mistake.
@@ -179,8 +193,9 @@ class _Course:
         inputs += [file for one in rounds for file in self._question_files(one)]
         tables = [{k: v for k, v in asdict(one).items() if v is not None} for one in rounds]
         history = asdict(self.recipe) | {"rounds": tables, "minutes": None}
-        if not self.recipe.bfloat16:  # Work folders from before this key keep their names.
-            del history["bfloat16"]
+        for key in ("bfloat16", "data"):  # Work folders from before these keys keep their names.
+            if not history[key]:
+                del history[key]
         identity = [history, self.base.header.fingerprint, [sha256_of(path) for path in inputs]]
         digest = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:12]
         return self.work / f"round-{number + 1}-{digest}.{suffix}"

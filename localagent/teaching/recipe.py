@@ -40,6 +40,7 @@ class Recipe:
     minutes: float | None = None
     settings: dict[str, Any] = field(default_factory=dict)
     bfloat16: bool | None = None
+    data: str | None = None
 
 
 def recipe_table(name: str) -> tuple[dict[str, Any], Path]:
@@ -68,7 +69,7 @@ def read_recipe(name: str) -> tuple[Recipe, list[Round], Path]:
             raise LocalAgentError(
                 f"{where} has nothing to learn from. Give it `tasks`, `runs` or `questions`."
             )
-        if one.tasks and not one.questions and not (recipe.environment and recipe.teacher):
+        if one.tasks and not one.questions and not recipe.environment:
             raise LocalAgentError(f"{where} has `tasks`, so name an `environment` and a `teacher`.")
         if one.epochs < 1 or not 0 < one.learning_rate < 1 or not 0 <= one.slips < 1:
             raise LocalAgentError(

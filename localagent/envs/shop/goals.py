@@ -1,0 +1,58 @@
+"""What a customer asks for. Each product serves one split alone, chosen by its id."""
+
+import random
+from dataclasses import dataclass
+from functools import lru_cache
+
+from localagent.core.errors import LocalAgentError
+from localagent.core.settings import derive_seed
+from localagent.envs.shop.catalogue import Catalogue
+from localagent.envs.shop.products import Product
+
+SPLITS = ("report", "tune", "train")
+_EIGHTHS = ("report",) * 4 + ("tune",) + ("train",) * 3
+
+
+@dataclass(frozen=True)
+class Goal:
+    text: str
+    product: Product
+    attributes: list[str]
+    options: list[str]
+    cap: float
+
+
+def split_of(product: Product) -> str:
+    return _EIGHTHS[derive_seed("split", product.id) % len(_EIGHTHS)]
+
+
+def make_goal(catalogue: Catalogue, split: str | None, seed: int, human: bool = False) -> Goal:
+    """Seeds take the split's products in turn. With no split, they take every product."""
+    products = _targets(catalogue, split, human)
+    product = products[seed % len(products)]
+    rng = random.Random(derive_seed(product.id, seed))
+    if human:
+        text, attributes, options = rng.choice(product.human_requests)
+    else:
+        text, attributes = product.request or ["", []]
+        chosen = {name: rng.choice(product.options[name]) for name in sorted(product.options)}
+        text += " with " * bool(chosen) + ", and ".join(f"{k}: {v}" for k, v in chosen.items())
+        options = list(chosen.values())
+    cap = 10 * (product.price // 10 + rng.randint(1, 4))
+    return Goal(
+        f"{text}, and price lower than {cap:.2f} dollars", product, attributes, options, cap
+    )
+
+
+@lru_cache(maxsize=4)
+def _targets(catalogue: Catalogue, split: str | None, human: bool) -> list[Product]:
+    if split not in (None, *SPLITS):
+        raise LocalAgentError(f"A shop has no split {split!r}. Choose from: {', '.join(SPLITS)}.")
+    products = [p for p in catalogue.requested(human) if split in (None, split_of(p))]
+    if not products:
+        file = "items_human_ins.json" if human else "items_ins_v2_1000.json"
+        raise LocalAgentError(
+            f"No product of {catalogue.name} has an instruction{f' in {split}' if split else ''}. "
+            f"Put WebShop's {file} beside it."
+        )
+    return sorted(products, key=lambda product: derive_seed("order", product.id))
