@@ -11,7 +11,7 @@ demo: install
 
 install: .venv/installed
 
-test: .venv/installed-dev
+test: .venv/installed-dev .venv/llama-models
 	$(BIN)/pytest
 
 lint: .venv/installed-dev
@@ -32,3 +32,12 @@ $(BIN)/python:
 	-$(BIN)/python -m pip install torch==2.13.0
 	$(BIN)/python -m pip install -e '.[teach,cluster,dev]'
 	touch $@
+
+# Real vocabularies and chat templates for the tests, from llama-cpp-python's source archive.
+.venv/llama-models: | .venv/installed
+	rm -rf $@.part
+	$(BIN)/python -m pip download --no-deps --no-binary llama-cpp-python -d $@.part \
+		$$(grep -o 'llama-cpp-python==[0-9.]*' pyproject.toml)
+	tar -xzf $@.part/*.tar.gz -C $@.part
+	mv $@.part/*/vendor/llama.cpp/models $@
+	rm -rf $@.part

@@ -43,7 +43,7 @@ def _answer(text: str, claim: bool, options: dict[str, Any]) -> None:
     needed = searches(options["strategy"])
     corpus = Corpus(shared.corpus_path(options["index"], options["corpus"], required=needed))
     task = Wikipedia(text, corpus, claim=claim, near_miss=options["near_miss"])
-    agent = shared.load_agent(options, game=False)
+    agent = shared.load_agent(options, None)
     episode = agent.run(task, watcher=Live(options["as_json"]), **approval_arguments(options))
     if options["as_json"]:
         support = [asdict(sentence) for sentence in episode.result.support]

@@ -23,7 +23,7 @@ def demo(seed: int, as_json: bool) -> None:
     from localagent.llm.catalogue import TINY_MODEL
     from localagent.retrieval.build import build_index
 
-    player = shared.load_agent({"model": TINY_MODEL}, game=True)
+    player = shared.load_agent({"model": TINY_MODEL}, "household")
     say(
         f"1. A household task, by {TINY_MODEL} with its taught adapter\n", err=as_json, fg="magenta"
     )
@@ -31,7 +31,7 @@ def demo(seed: int, as_json: bool) -> None:
     say_game_over(game, as_json)
 
     say("\n2. A question, by the same model with another adapter\n", err=as_json, fg="magenta")
-    reader = shared.load_agent({"model": TINY_MODEL, "adapter": "questions"}, game=False)
+    reader = shared.load_agent({"model": TINY_MODEL, "adapter": "questions"}, None)
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         build_index([bundled("corpora", "sample.jsonl")], Path(folder), workers=1)
         answer = reader.run(Wikipedia(QUESTION, folder), watcher=Live(as_json))

@@ -32,7 +32,7 @@ def do(goal: str, plan: bool, out: Path | None, as_json: bool, **options: Any) -
     """Reach a goal with your own tools. --tools, --mcp, --skip and --allow may be repeated."""
     from localagent.envs.tools.tool import functions_in
     from localagent.envs.tools.toolbox import Toolbox
-    from localagent.experiments.errands import Errand
+    from localagent.experiments.errands import Errand, began_untaught
 
     if options["strategy"] not in (None, "react", "act"):
         raise click.UsageError("`do` takes --strategy react or act.")
@@ -46,7 +46,8 @@ def do(goal: str, plan: bool, out: Path | None, as_json: bool, **options: Any) -
             skip=options["skip"], seconds=options["tool_seconds"],
         ) as toolbox,
     ):  # fmt: skip
-        model, adapter = shared.model_files(options, game=False)
+        taught = not (plan or options["strategy"] == "act" or began_untaught(out))
+        model, adapter = shared.model_files(options, "tools" if taught else None)
         runtime = {name: options[name] for name in ("threads", "context", "gpu_layers")}
         errand = Errand(
             toolbox, model, adapter, settings, plan, corpus, options["workspace"], **runtime

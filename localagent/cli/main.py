@@ -1,17 +1,22 @@
 """The `localagent` command, and the one place where errors become messages."""
 
+import _thread
 import errno
 import io
 import logging
 import os
 import sys
+import threading
+from typing import Any
 
 import click
 
 from localagent.cli import (
     ask,
+    completion,
     demo,
     do,
+    doctor,
     evaluate,
     grid,
     index,
@@ -41,8 +46,9 @@ def cli() -> None:
 
 
 for _command in (
-    ask.ask, ask.check, demo.demo, do.do, evaluate.evaluate, grid.grid, index.index, play.play,
-    pull.pull, replay.replay, report.report, search.search, teach.teach,
+    ask.ask, ask.check, completion.completion, demo.demo, do.do, doctor.doctor, evaluate.evaluate,
+    grid.grid, index.index, play.play, pull.pull, replay.replay, report.report, search.search,
+    teach.teach,
 ):  # fmt: skip
     cli.add_command(_command)
 
@@ -52,7 +58,16 @@ class _Notices(logging.Handler):
         say(record.getMessage(), err=True, fg="yellow")
 
 
+def _interrupt_again(unraisable: Any) -> None:
+    """Python drops a Ctrl-C that lands in a callback from llama.cpp, or in a finaliser."""
+    if issubclass(unraisable.exc_type, KeyboardInterrupt):
+        threading.Timer(0.01, _thread.interrupt_main).start()
+    else:
+        sys.__unraisablehook__(unraisable)
+
+
 def main() -> None:
+    sys.unraisablehook = _interrupt_again
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

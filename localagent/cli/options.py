@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 Command = Callable[..., Any]
 PATH = click.Path(path_type=Path)
 POSITIVE = click.IntRange(min=1)
+_GAMES = ("household", "cooking", "textworld", "shop")
+_TAUGHT = ("household", "cooking", "shop", "tools")
 
 
 def _go_offline(context: click.Context, parameter: click.Parameter, value: bool) -> None:
@@ -43,6 +45,29 @@ def _switch(name: str, about: str) -> Callable[[Command], Command]:
     return click.option(f"--{name}/--no-{name}", default=None, help=about)
 
 
+def _completing(names: Callable[[], list[str]]) -> Callable[..., list[Any]]:
+    """Completes one of the names, or else a path."""
+
+    def complete(context: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
+        fitting = [name for name in names() if name.startswith(typed)]
+        return fitting or PATH.shell_complete(context, parameter, typed)
+
+    return complete
+
+
+def _model_names() -> list[str]:
+    from localagent.llm.catalogue import catalogue
+    from localagent.llm.shelves import shelved_models
+
+    return [*catalogue(), *shelved_models()]
+
+
+def _adapter_names() -> list[str]:
+    from localagent.llm.adapter import SHIPPED
+
+    return [*SHIPPED, "none"]
+
+
 offline_option = click.option(
     "--offline", is_flag=True, expose_value=False, callback=_go_offline, help="Forbid downloads."
 )
@@ -61,6 +86,9 @@ wording_option = click.option(
     "--wording", type=click.Choice(["move", "put"]), default="move",
     help="How a generated game says to put an object down.",
 )  # fmt: skip
+human_goals_option = click.option(
+    "--human-goals", is_flag=True, help="Shop for the goals in WebShop's items_human_ins.json."
+)
 worker_options = _together(
     click.option("--workers", type=POSITIVE, default=1, help="Local processes to run tasks in."),
     click.option("--scheduler", metavar="ADDRESS", help="Run the tasks on this Dask cluster."),
@@ -73,13 +101,25 @@ approval_options = _together(
     click.option("--allow", multiple=True, metavar="TOOL", help="Approve its calls unasked."),
     click.option("--yes", is_flag=True, help="Approve everything unasked."),
 )  # fmt: skip
+model_options = _together(
+    click.option(
+        "--model", metavar="NAME|PATH", shell_complete=_completing(_model_names),
+        help="A catalogue name, a GGUF file, or a model in another tool's folder.",
+    ),
+    click.option(
+        "--adapter", metavar="NAME|PATH|none", shell_complete=_completing(_adapter_names),
+        help="A LoRA adapter.",
+    ),
+    click.option("--threads", type=click.IntRange(1, 512), help="CPU threads for the model."),
+    click.option("--context", type=click.IntRange(1, 1 << 21), help="Its size in tokens. [4096]"),
+    click.option("--gpu-layers", type=click.IntRange(min=-1), default=-1, help="[all, if a GPU]"),
+)  # fmt: skip
 agent_options = _together(
-    click.option("--model", metavar="NAME|PATH", help="A catalogue name or a GGUF file."),
-    click.option("--adapter", metavar="NAME|PATH|none", help="A LoRA adapter."),
+    model_options,
     _choice("strategy", "The method. [react]"),
     _choice("grammar", "What the model may write. [observed]"),
     click.option("--seed", type=int, help="Seeds sampling, and picks play's generated task. [0]"),
-    click.option("--max-steps", type=POSITIVE, help="[50 in games, 7 for questions, 5 for claims]"),
+    click.option("--max-steps", type=POSITIVE, help="[the environment's own, such as 7 or 50]"),
     click.option("--max-tokens", type=POSITIVE, help="Stop an attempt that has written this many."),
     click.option("--max-seconds", type=click.FloatRange(min=0), help="Stop an attempt this late."),
     click.option("--thought-tokens", type=POSITIVE, help="The longest thought."),
@@ -88,9 +128,9 @@ agent_options = _together(
     click.option("--samples", type=click.IntRange(1, MAX_SAMPLES), help="CoT-SC's chains. [21]"),
     click.option("--sample-temperature", type=click.FloatRange(0, 100), help="CoT-SC's. [0.7]"),
     _switch("loop-guard", "Withhold actions that close a cycle, and stop when stuck. [on]"),
-    _switch("repeats", "Let the loop guard allow an action twice running. [off in games, do]"),
+    _switch("repeats", "Let the loop guard allow an action twice running. [varies]"),
     _switch("force-answer", "At a limit, allow only finish. [on]"),
-    _choice("compaction", "How household text is shortened."),
+    _choice("compaction", "How a game's or a shop's text is shortened."),
     _choice("labels", "How the prompt marks thoughts and actions."),
     click.option("--instructions", metavar="FILE", help="Your own instructions, as text."),
     click.option("--examples", metavar="FILE|none", help="Your own worked examples, as TOML."),
@@ -98,11 +138,6 @@ agent_options = _together(
     click.option(
         "--without", metavar="PARTS", help=f"What AISO does without, from {','.join(AISO_PARTS)}."
     ),
-    click.option("--threads", type=click.IntRange(1, 512), help="CPU threads for the model."),
-    click.option(
-        "--context", type=click.IntRange(1, 1 << 21), help="Context size in tokens. [4096]"
-    ),
-    click.option("--gpu-layers", type=click.IntRange(min=-1), default=-1, help="[all, if a GPU]"),
 )
 
 
@@ -128,13 +163,13 @@ def corpus_path(index: Path | None, corpus: Path | None, required: bool) -> Path
     return index or corpus
 
 
-def model_files(options: dict[str, Any], game: bool) -> tuple[Path, Path | None]:
-    """The model and the adapter. A game gets the household adapter by default, where it fits."""
+def model_files(options: dict[str, Any], kind: str | None) -> tuple[Path, Path | None]:
+    """The model and the adapter for a kind of task. Its own adapter is the default, if it fits."""
     from localagent.llm.adapter import choose_adapter, find_adapter
     from localagent.llm.catalogue import QUESTION_MODEL, TINY_MODEL, find_model
     from localagent.llm.header import read_header
 
-    model, adapter = options.get("model"), options.get("adapter")
+    model, adapter, game = options.get("model"), options.get("adapter"), kind in _GAMES
     if game and options.get("strategy") == "aiso":
         raise LocalAgentError("The strategy aiso answers questions. Use react or act.")
     chosen = choose_adapter(adapter, options.get("strategy"))
@@ -143,16 +178,16 @@ def model_files(options: dict[str, Any], game: bool) -> tuple[Path, Path | None]
     with progress_bars() as progress:
         path = find_model(model or (TINY_MODEL if game else QUESTION_MODEL), progress=progress)
     header = read_header(path)
-    if game and adapter is None and (household := find_adapter("household")).fits(header):
-        chosen = household
+    if kind in _TAUGHT and adapter is None and (taught := find_adapter(kind)).fits(header):
+        chosen = taught
     return path.absolute(), chosen.path.absolute() if chosen else None
 
 
-def load_agent(options: dict[str, Any], game: bool) -> "Agent":
+def load_agent(options: dict[str, Any], kind: str | None) -> "Agent":
     from localagent.agents.agent import Agent
 
     settings = overrides(options)
-    model, adapter = model_files(options, game)
+    model, adapter = model_files(options, kind)
     runtime = {
         name: options[name] for name in ("threads", "context", "gpu_layers") if name in options
     }

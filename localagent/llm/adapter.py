@@ -10,7 +10,7 @@ from localagent.llm.header import Header, read_header
 
 ADAPTER_FORMAT = 1
 CARD_KEY = "localagent.card"
-SHIPPED = ("household", "questions", "aiso")
+SHIPPED = ("household", "cooking", "shop", "tools", "questions", "aiso")
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ from pathlib import Path
 from localagent.core.download import Progress, Remote, announce, download, quietly, readable_size
 from localagent.core.errors import LocalAgentError
 from localagent.core.files import bundled, home, read_toml
+from localagent.llm.header import parts_of
+from localagent.llm.shelves import find_shelved, shelved_models
 
 TINY_MODEL = "smollm2-135m"
 QUESTION_MODEL = "qwen3-4b"
@@ -39,21 +41,23 @@ def stored_path(name: str) -> Path:
 
 
 def find_model(name: str | Path, offline: bool = False, progress: Progress = quietly) -> Path:
-    """The GGUF file for a catalogue name or a path. A catalogue model is downloaded if missing."""
+    """The GGUF file for a name or a path. A catalogue model is downloaded if missing."""
     if str(name) in catalogue():
         return _pull(str(name), offline, progress)
     path = Path(name).expanduser()
     if path.is_file():
-        return path
+        return parts_of(path)[0]
     if path.name == str(name) and stored_path(path.name).is_file():
         return stored_path(path.name)
+    if shelved := find_shelved(str(name)):
+        return shelved
     if path.is_dir():
         raise LocalAgentError(
             f"{path} is a folder. Give a GGUF file, or convert it with `localagent pull {path}`."
         )
     raise LocalAgentError(
         f"There is no model {str(name)!r}. Give a GGUF file's path, or one of: "
-        f"{', '.join(catalogue())}."
+        f"{', '.join([*catalogue(), *shelved_models()])}."
     )
 
 

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NoReturn
@@ -14,13 +15,19 @@ log = logging.getLogger("localagent")
 _SYSTEM, _TASK = "LOCALAGENTSYSTEM", "LOCALAGENTTASK"
 # Some templates print today's date, which would make runs differ from day to day.
 _FIXED_DAY = datetime(2025, 1, 1)
+# A tag of transformers' own, which only marks the text to train on.
+_GENERATION = re.compile(r"(\{%[-+]?\s*(?:end)?)generation(\s*[-+]?%\})")
 
 
 @dataclass(frozen=True)
 class Frame:
+    """`fault` says why plain text stands in for the template, if it does."""
+
     before: str = ""
     between: str = "\n\n"
     after: str = "\n"
+    system_role: bool = False
+    fault: str = ""
 
 
 def chat_frame(template: str | None, start: str, end: str) -> Frame:
@@ -39,9 +46,9 @@ def chat_frame(template: str | None, start: str, end: str) -> Frame:
             continue
         if after.rstrip().endswith("<think>"):
             after = after.rstrip() + "\n\n</think>\n\n"
-        return Frame(before, between, after)
+        return Frame(before, between, after, system_role=bool(between.strip()))
     log.warning("The model's chat template is unusable (%s). Using plain text instead.", cause)
-    return Frame()
+    return Frame(fault=f"unusable ({cause}), so plain text is used")
 
 
 def _render(template: str, messages: list[dict[str, str]], start: str, end: str) -> str:
@@ -52,7 +59,7 @@ def _render(template: str, messages: list[dict[str, str]], start: str, end: str)
         trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
     )
     jinja.filters["tojson"] = lambda value, **_: json.dumps(value, ensure_ascii=False)
-    return jinja.from_string(template).render(
+    return jinja.from_string(_GENERATION.sub(r"\1with\2", template)).render(
         messages=messages,
         add_generation_prompt=True,
         enable_thinking=False,

@@ -2,6 +2,8 @@
 
 import ctypes
 import os
+import platform
+import re
 import weakref
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,10 +18,9 @@ from numpy.typing import NDArray
 
 from localagent.core.errors import LocalAgentError
 from localagent.core.settings import MAX_SAMPLES
+from localagent.llm.memory import BATCH, DEFAULT_CONTEXT
 from localagent.llm.threads import default_threads
 
-BATCH = 512
-DEFAULT_CONTEXT = 4096
 Logits = NDArray[np.float32]
 
 _complaints: deque[str] = deque(maxlen=4)
@@ -35,13 +36,20 @@ llama.llama_log_set(_log_callback, None)
 llama.llama_backend_init()
 
 
+def describe_build() -> str:
+    features = re.findall(r"(\w+) = 1", llama.llama_print_system_info().decode())
+    device = "with" if llama.llama_supports_gpu_offload() else "without"
+    return f"llama-cpp-python {llama.__version__}, {device} GPU offload ({' '.join(features)})"
+
+
 @dataclass(frozen=True)
 class Run:
-    """Tokens to read into one sequence, starting at a position."""
+    """Tokens to read into one sequence, starting at a position. The last `answers` get logits."""
 
     tokens: Sequence[int]
     position: int
     sequence: int = 0
+    answers: int = 1
 
 
 class Context:
@@ -82,6 +90,10 @@ class Context:
             options.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_DISABLED
         for name, value in (changes or {}).items():
             setattr(options, name, value)
+        self.build = (
+            describe_build(), platform.node(), gpu_layers, options.n_ctx, options.flash_attn_type,
+        )  # fmt: skip
+        """What decides the numbers in a saved state, beside the weights and the tokens."""
         self._context = _loaded(llama.llama_init_from_model(model, options), path)
         owned.callback(llama.llama_free, self._context)
         self._memory = llama.llama_get_memory(self._context)
@@ -112,9 +124,9 @@ class Context:
     def _feed(self, step: Any, runs: Sequence[Run], logits: bool) -> Iterator[list[int]]:
         """Run `step` on each batch. Yields the slots that then hold logits."""
         entries = [
-            (token, run.position + offset, run.sequence, logits and offset == len(run.tokens) - 1)
+            (token, run.position + n, run.sequence, logits and len(run.tokens) - n <= run.answers)
             for run in runs
-            for offset, token in enumerate(run.tokens)
+            for n, token in enumerate(run.tokens)
         ]
         batch = self._batch
         for start in range(0, len(entries), BATCH):
@@ -136,14 +148,16 @@ class Context:
     def clear(self) -> None:
         llama.llama_memory_clear(self._memory, False)
 
-    def save(self) -> Any:
-        """All that sequence 0 has read, for `restore` in this same context."""
+    def save(self) -> bytes:
+        """All that sequence 0 has read."""
         state = (ctypes.c_uint8 * llama.llama_state_seq_get_size(self._context, 0))()
         llama.llama_state_seq_get_data(self._context, state, len(state), 0)
-        return state
+        return bytes(state)
 
-    def restore(self, state: Any) -> bool:
-        return bool(llama.llama_state_seq_set_data(self._context, state, len(state), 0))
+    def restore(self, state: bytes) -> bool:
+        """`state` must be whole, and from the same weights: llama.cpp checks neither."""
+        start = ctypes.cast(ctypes.c_char_p(state), ctypes.POINTER(ctypes.c_uint8))
+        return bool(llama.llama_state_seq_set_data(self._context, start, len(state), 0))
 
     def fork(self, sequence: int) -> None:
         """Let `sequence` share all that sequence 0 has read."""

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from localagent.core.errors import LocalAgentError
 from localagent.llm.adapter import Adapter
-from localagent.llm.context import BATCH, Context, Logits, Run
+from localagent.llm.context import Context, Logits, Run
 from localagent.llm.header import read_header
+from localagent.llm.memory import BATCH
 
 _TEXTS_AT_ONCE = 4  # Attention spans the whole batch, so a larger one is slower.
 _START = 0

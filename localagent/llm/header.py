@@ -5,35 +5,66 @@ The gguf package's reader takes seconds over a vocabulary, which is too slow for
 
 import hashlib
 import mmap
+import re
 import struct
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import require_file
+from localagent.core.files import require_file, sha256_of
 
+SPLIT = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$")
 _SCALARS = dict(enumerate("BbHhIif?")) | {10: "Q", 11: "q", 12: "d"}
 _STRING, _ARRAY, _F32 = 8, 9, 0
+_LONGEST_LIST = 512
+_LENGTH = struct.Struct("<Q")
 
 
 @dataclass(frozen=True)
 class Header:
-    """`metadata` leaves out arrays. `fingerprint` names the weights, whatever their quantisation:
-    it hashes the norm vectors, which every quantisation keeps whole."""
+    """`metadata` leaves out lists of text, and long ones. `fingerprint` names the weights, whatever
+    their quantisation: it hashes the norm vectors, which every quantisation keeps whole."""
 
     metadata: dict[str, Any]
     fingerprint: str
+    parts: tuple[Path, ...]
+    vocabulary: int
+
+
+def parts_of(path: Path) -> tuple[Path, ...]:
+    """The file, or every file of the split model that it belongs to."""
+    if not (split := SPLIT.search(path.name)):
+        return (path,)
+    start, numbers = path.name[: split.start()], range(1, int(split[2]) + 1)
+    return tuple(path.with_name(f"{start}-{n:05}-of-{split[2]}.gguf") for n in numbers) or (path,)
+
+
+def weights_sha256(path: Path) -> str:
+    first, *others = map(sha256_of, parts_of(path))
+    return hashlib.sha256("".join([first, *others]).encode()).hexdigest() if others else first
 
 
 def read_header(path: Path, what: str = "model") -> Header:
-    require_file(path, what)
+    parts, cursors = parts_of(path), []
+    for part in parts:
+        require_file(part, what if len(parts) == 1 else f"part of the split {what}")
+        status = part.stat()
+        cursors.append(_read(part.absolute(), what, (status.st_size, status.st_mtime_ns)))
+    norms = sorted(norm for cursor in cursors for norm in cursor.norms)
+    fingerprint = hashlib.sha256(b"".join(values for _, values in norms)).hexdigest()
+    return Header(cursors[0].metadata, fingerprint, parts, cursors[0].longest_list)
+
+
+@lru_cache(maxsize=16)
+def _read(path: Path, what: str, version: object) -> "_Cursor":
     with path.open("rb") as stream:
         if stream.read(4) != b"GGUF":
             raise LocalAgentError(f"{path} is not a GGUF file. Give a GGUF {what}.")
         with mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
             try:
-                return _Cursor(data).header()
+                return _Cursor(data)
             except (struct.error, KeyError, EOFError, OverflowError):
                 raise LocalAgentError(
                     f"The {what} {path} is cut short or damaged. Delete it and fetch it again."
@@ -42,30 +73,27 @@ def read_header(path: Path, what: str = "model") -> Header:
 
 class _Cursor:
     def __init__(self, data: mmap.mmap) -> None:
-        self.data, self.at = data, 8
-
-    def header(self) -> Header:
         from gguf.constants import GGML_QUANT_SIZES, GGMLQuantizationType
 
+        self.data, self.at, self.longest_list = data, 8, 0
         sizes = {int(kind): GGML_QUANT_SIZES[kind] for kind in GGMLQuantizationType}
         tensor_count, key_count = self.number("Q"), self.number("Q")
-        metadata = {self.string(): self.value(self.number("I")) for _ in range(key_count)}
+        self.metadata = {self.string(): self.value(self.number("I")) for _ in range(key_count)}
         tensors = []
         for _ in range(tensor_count):
             name, elements = self.string(), 1
             for _ in range(self.number("I")):
                 elements *= self.number("Q")
             tensors.append((name, elements, self.number("I"), self.number("Q")))
-        start = self.at + -self.at % (metadata.get("general.alignment") or 32)
-        digest = hashlib.sha256()
-        for name, elements, kind, offset in sorted(tensors):
+        start = self.at + -self.at % (self.metadata.get("general.alignment") or 32)
+        self.norms: list[tuple[str, bytes]] = []
+        for name, elements, kind, offset in tensors:
             block, block_bytes = sizes.get(kind, (1, 0))
             end = start + offset + elements // block * block_bytes
-            if end > len(self.data):
+            if end > len(data):
                 raise EOFError
             if kind == _F32 and name.endswith("norm.weight"):
-                digest.update(self.data[start + offset : end])
-        return Header(metadata, digest.hexdigest())
+                self.norms.append((name, data[start + offset : end]))
 
     def number(self, code: str) -> Any:
         (value,) = struct.unpack_from("<" + code, self.data, self.at)
@@ -83,8 +111,14 @@ class _Cursor:
         if kind != _ARRAY:
             return self.number(_SCALARS[kind])
         kind, count = self.number("I"), self.number("Q")
-        if kind != _STRING:
+        if kind == _STRING:
+            data, at, length_at = self.data, self.at, _LENGTH.unpack_from
+            for _ in range(count):
+                at += 8 + length_at(data, at)[0]
+            self.at = at
+        elif count <= _LONGEST_LIST:
+            return [self.number(_SCALARS[kind]) for _ in range(count)]
+        else:
             self.at += count * struct.calcsize(_SCALARS[kind])
-        for _ in range(count if kind == _STRING else 0):
-            self.at += 8 + struct.unpack_from("<Q", self.data, self.at)[0]
+            self.longest_list = max(self.longest_list, count)  # It has a number for each token.
         return None

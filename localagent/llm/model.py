@@ -7,16 +7,24 @@ forgets everything after it. Later steps reuse whatever the same attempt has rea
 
 from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
-from typing import Any
 
+from localagent.core.cache import Cache
+from localagent.core.download import readable_size
 from localagent.core.errors import LocalAgentError
+from localagent.core.files import MEGABYTE
 from localagent.core.language import Prompt, StepForm
 from localagent.core.policy import Decision
 from localagent.llm.adapter import Adapter
 from localagent.llm.context import Context, Logits, Run
+from localagent.llm.drafts import draft
 from localagent.llm.header import read_header
+from localagent.llm.memory import estimate_memory, physical_memory
 from localagent.llm.tokenizer import Tokenizer
 from localagent.llm.writer import ConstrainedWriter, FreeWriter
+
+WORTH_KEEPING = 64
+"""A prefix of this many tokens is kept on disk once read."""
+_PREFIXES = Cache("prefixes", 2048 * MEGABYTE)
 
 
 class LlamaModel:
@@ -35,6 +43,12 @@ class LlamaModel:
             )
         if adapter:
             adapter.require(path, self.header)
+        need, have = estimate_memory(self.header, context_size), physical_memory()
+        if have and need.cache > have:  # The system would kill the process partway.
+            raise LocalAgentError(
+                f"A context of {need.context} tokens needs {readable_size(need.cache)} of memory, "
+                f"and there is {readable_size(have)}. Lower --context."
+            )
         self.context = Context(
             path, adapter.path if adapter else None, context_size, threads, gpu_layers
         )
@@ -43,7 +57,9 @@ class LlamaModel:
         self.tokenizer = Tokenizer(self.context.vocabulary, template)
         self._prefix: list[int] = []
         self._cached: list[int] = []
-        self._former: tuple[list[int], Any] = [], None
+        files = [*self.header.parts, *([adapter.path] if adapter else [])]
+        versions = [(str(f.resolve()), f.stat().st_size, f.stat().st_mtime_ns) for f in files]
+        self._identity = self.header.fingerprint, versions, self.context.build
 
     def count(self, text: str | Prompt) -> int:
         return len(
@@ -57,8 +73,17 @@ class LlamaModel:
         writer = self._writer(form, seed, self.context_size - len(tokens))
         read = self._keep_shared(prompt, tokens)
         while not writer.done:
-            writer.advance(self._read_to(tokens + writer.tokens))
-            on_text(*writer.text())
+            known = tokens + writer.tokens
+            guess = self._guess(known)
+            rows, text = self._read_to(known + guess, 1 + len(guess)), known
+            # A row counts only while what was written, or forced, is what was guessed.
+            while not writer.done and (ahead := text[len(known) :]) == guess[: len(ahead)]:
+                writer.advance(rows[len(ahead)])
+                on_text(*writer.text())
+                text = tokens + writer.tokens
+            if guess:
+                self._cached = text[: _shared(self._cached, text[:-1], len(known))]
+                self.context.rewind(len(self._cached))
         return Decision(*writer.text(), read, len(writer.tokens))
 
     def sample(
@@ -73,7 +98,7 @@ class LlamaModel:
         waiting = {n: self._writer(form, seed, form.reserve) for n, seed in enumerate(seeds)}
         opening = list(waiting[0].tokens)
         read = self._keep_shared(prompt, tokens)
-        first_logits = self._read_to(tokens + opening)
+        (first_logits,) = self._read_to(tokens + opening)
         width = min(self.context.forks, max(1, (self.context_size - len(tokens)) // form.reserve))
         free = list(range(width, 0, -1))
         live: dict[int, tuple[int, FreeWriter]] = {}
@@ -112,9 +137,7 @@ class LlamaModel:
         prefix = self.tokenizer.prefix(prompt)
         shared = len(prefix)
         if prompt.transcript:
-            limit = min(len(self._cached), len(tokens) - 1)
-            while shared < limit and self._cached[shared] == tokens[shared]:
-                shared += 1
+            shared = _shared(self._cached, tokens[:-1], shared)
         if prefix != self._prefix or not self.context.rewind(shared):
             self._start_with(prefix)
             shared = len(prefix)
@@ -122,16 +145,31 @@ class LlamaModel:
         return len(tokens) - shared
 
     def _start_with(self, prefix: list[int]) -> None:
-        """A hybrid strategy goes to and fro between two prefixes, so the one before is kept."""
-        (kept, state), current, self._prefix = self._former, self._prefix, []
-        if current and self.context.rewind(len(current)):
-            self._former = current, self.context.save()
+        self._prefix, key, long = [], (self._identity, prefix), len(prefix) >= WORTH_KEEPING
         self.context.clear()
-        if not (state and kept == prefix and self.context.restore(state)):
+        if not (long and (state := _PREFIXES.read(key)) and self.context.restore(state)):
+            self.context.clear()
             self.context.read([Run(prefix, 0)], logits=False)
+            if long:
+                _PREFIXES.write(key, self.context.save())
         self._prefix = prefix
 
-    def _read_to(self, tokens: list[int]) -> Logits:
-        (logits,) = self.context.read([Run(tokens[len(self._cached) :], len(self._cached))])
+    def _guess(self, known: list[int]) -> list[int]:
+        """Up to the end of a line. A cache that cannot rewind could not forget a wrong guess."""
+        guess = draft(known)[: self.context_size - len(known)] if self.context.forks else []
+        ends = (n for n, token in enumerate(guess) if self.tokenizer.ends_line(token))
+        return guess[: next(ends, len(guess))]
+
+    def _read_to(self, tokens: list[int], answers: int = 1) -> list[Logits]:
+        start, self._cached = len(self._cached), []
+        rows = self.context.read([Run(tokens[start:], start, answers=answers)])
         self._cached = tokens
-        return logits
+        return rows
+
+
+def _shared(first: list[int], second: list[int], at_least: int) -> int:
+    """How many tokens two lists start with in common."""
+    length, limit = at_least, min(len(first), len(second))
+    while length < limit and first[length] == second[length]:
+        length += 1
+    return length

@@ -17,7 +17,8 @@ class Tokenizer:
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # One a token.
             self.guide = lltokenizer_from_vocab(vocabulary)
         start, end = llama.llama_vocab_bos(vocabulary), llama.llama_vocab_eos(vocabulary)
-        frame = chat_frame(template, self._spelling(start), self._spelling(end))
+        self.start: int = start
+        self.frame = frame = chat_frame(template, self._spelling(start), self._spelling(end))
         self._before, self._between, self._after = (
             self.guide.tokenize_str(text, parse_special=True) if text else []
             for text in (frame.before, frame.between, frame.after)
@@ -54,6 +55,9 @@ class Tokenizer:
 
     def ends_turn(self, token: int) -> bool:
         return bool(llama.llama_vocab_is_eog(self._vocabulary, token))
+
+    def ends_line(self, token: int) -> bool:
+        return b"\n" in self.guide.decode_bytes([token])
 
     def _spelling(self, token: int) -> str:
         if token < 0:

@@ -4,6 +4,7 @@ import hashlib
 import io
 import threading
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
@@ -12,7 +13,7 @@ from urllib.parse import urlparse
 import pytest
 
 from localagent.experiments.datasets import datasets
-from localagent.llm.catalogue import CatalogueModel, catalogue
+from localagent.llm.catalogue import CatalogueModel, catalogue, find_model
 
 WEIGHTS = b"GGUF" + bytes(range(256)) * 2000
 
@@ -79,6 +80,13 @@ def test_a_dump_that_changed_during_a_broken_download_starts_over(cli, server):
     assert cli("pull", "simplewiki").status == 1
     server.cut, server.body = None, b"A newer dump. " * 20_000
     assert Path(cli("pull", "simplewiki", "--json").json["path"]).read_bytes() == server.body
+
+
+def test_two_pulls_at_once_fetch_the_model_once(server):
+    with ThreadPoolExecutor(2) as pool:
+        paths = list(pool.map(find_model, ["small"] * 2))
+    assert [path.read_bytes() for path in paths] == [WEIGHTS] * 2
+    assert len(server.requests) == 1
 
 
 def test_a_wrong_checksum_leaves_no_model(cli, server, home):

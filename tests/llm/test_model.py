@@ -9,7 +9,6 @@ from localagent.agents.strategies import run_episode
 from localagent.core.language import Prompt, StepForm
 from localagent.core.policy import Options
 from localagent.core.settings import Settings
-from localagent.llm.model import LlamaModel
 
 FORM = StepForm(Options((Verb("say[{text}]"),)), thought_tokens=8, temperature=0.8)
 PROMPT = Prompt("Be brief.", "Name a colour.")
@@ -61,21 +60,14 @@ def test_samples_are_decoded_together_and_leave_no_trace(model, monkeypatch):
     assert model.complete(PROMPT, FORM, 5, ignore) == before
 
 
-def test_going_back_to_the_prefix_before_rereads_nothing_and_changes_nothing(model, monkeypatch):
-    first = model.complete(PROMPT, FORM, 3, ignore)
-    model.complete(replace(PROMPT, system="Be thorough, and be kind."), FORM, 3, ignore)
+def test_going_back_to_a_long_prefix_rereads_nothing_and_changes_nothing(model, monkeypatch):
+    prompt = replace(PROMPT, system="Be brief. " * 30)
+    first = model.complete(prompt, FORM, 3, ignore)
+    model.complete(PROMPT, FORM, 3, ignore)
     runs, read = [], model.context.read
     monkeypatch.setattr(model.context, "read", lambda new: runs.extend(new) or read(new))
-    assert model.complete(PROMPT, FORM, 3, ignore) == first
+    assert model.complete(prompt, FORM, 3, ignore) == first
     assert runs[0].position > 0
-
-
-def test_a_cache_that_cannot_rewind_matches_a_fresh_load(model_path, monkeypatch):
-    fresh = LlamaModel(model_path).complete(PROMPT, FORM, 3, ignore)
-    stiff = LlamaModel(model_path)
-    monkeypatch.setattr(stiff.context, "rewind", lambda length, sequence=0: False)
-    stiff.complete(replace(PROMPT, task="Name a fruit."), FORM, 3, ignore)
-    assert stiff.complete(PROMPT, FORM, 3, ignore) == fresh
 
 
 def test_a_50_step_game_fits_a_small_context(model_path):

@@ -1,0 +1,93 @@
+"""`doctor`."""
+
+import platform
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from importlib.util import find_spec
+from tempfile import TemporaryFile
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from localagent.cli import options as shared
+from localagent.cli.terminal import say, say_json
+from localagent.core.download import readable_size
+from localagent.core.files import home
+
+if TYPE_CHECKING:
+    from localagent.llm.checks import Check
+
+_EXTRAS = {
+    "teach": "peft", "mcp": "mcp", "dense": "usearch", "zim": "libzim", "parquet": "pyarrow",
+    "cluster": "distributed",
+}  # fmt: skip
+
+
+@click.command()
+@shared.model_options
+@shared.common_options
+def doctor(as_json: bool, **options: Any) -> None:
+    """Check the install, and with --model that model. The status is 1 if a check fails."""
+    checks = []
+    for source in (_install(), _model(options) if options["model"] or options["adapter"] else ()):
+        for check in source:
+            checks.append(check)
+            verdict, colour = ("ok", None) if check.passed else ("FAIL", "red")
+            say(f"{verdict:5}{check.name}: {check.detail}", err=as_json, fg=colour)
+    if as_json:
+        say_json([asdict(check) for check in checks])
+    sys.exit(0 if all(check.passed for check in checks) else 1)
+
+
+def _install() -> Iterator["Check"]:
+    from localagent.llm.checks import Check
+    from localagent.llm.context import describe_build
+    from localagent.llm.shelves import shelved_models
+    from localagent.llm.threads import default_threads
+
+    system = f"{platform.system()} {platform.machine()}, {default_threads()} threads"
+    yield Check("machine", True, f"Python {platform.python_version()} on {system}")
+    yield Check("llama.cpp", True, describe_build())
+    if sys.platform == "win32":
+        yield Check("games", True, "only the shop runs on Windows; WSL runs the rest")
+    else:
+        found = all(map(find_spec, ("textworld", "alfworld", "fast_downward")))
+        yield Check("games", found, "installed" if found else "missing. Reinstall localagent")
+    absent = ", ".join(extra for extra, module in _EXTRAS.items() if not find_spec(module))
+    yield Check("extras", True, f"not installed: {absent}" if absent else "all installed")
+    try:
+        home().mkdir(parents=True, exist_ok=True)
+        with TemporaryFile(dir=home(), buffering=0) as probe:
+            probe.write(bytes(4096))
+        yield Check("data folder", True, str(home()))
+    except OSError as error:
+        yield Check("data folder", False, f"{home()}: {error.strerror}. Set LOCALAGENT_HOME")
+    names = [*sorted(path.stem for path in home().glob("models/*.gguf")), *shelved_models()]
+    yield Check("models on disk", True, ", ".join(names) or "none. `localagent pull` lists some")
+
+
+def _model(options: dict[str, Any]) -> Iterator["Check"]:
+    from localagent.llm.adapter import find_adapter
+    from localagent.llm.checks import Check, model_checks, tokenizer_checks
+    from localagent.llm.header import read_header
+    from localagent.llm.memory import estimate_memory, physical_memory
+    from localagent.llm.model import LlamaModel
+
+    path, adapter = shared.model_files(options, None)
+    header = read_header(path)
+    yield Check("model", True, f"{path} ({header.metadata.get('general.architecture')})")
+    need, have = estimate_memory(header, options["context"]), physical_memory()
+    parts = ", ".join(
+        f"{name} {readable_size(getattr(need, name))}" for name in ("weights", "cache", "working")
+    )
+    detail = f"about {readable_size(need.total)} with {need.context} tokens ({parts})"
+    if have and need.total > have:
+        detail += f", and there is {readable_size(have)}. Lower --context, or use a smaller model"
+        yield Check("memory", False, detail)
+        return
+    yield Check("memory", True, detail)
+    runtime = options["context"], options["threads"], options["gpu_layers"]
+    model = LlamaModel(path, find_adapter(adapter) if adapter else None, *runtime)
+    yield from tokenizer_checks(model.tokenizer)
+    yield from model_checks(model)

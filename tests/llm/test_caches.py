@@ -1,0 +1,89 @@
+"""What is kept between steps and between commands must never change a token."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from tiny_models import KINDS, tiny_model
+
+from localagent import Agent, LocalAgentError, Verb, Wikipedia
+from localagent.core.language import Prompt, StepForm
+from localagent.core.policy import Options
+from localagent.llm.adapter import find_adapter
+from localagent.llm.checks import model_checks
+from localagent.llm.context import Context
+from localagent.llm.drafts import draft
+from localagent.llm.model import LlamaModel
+
+FORM = StepForm(Options((Verb("say[{text}]"),)), thought_tokens=8, temperature=1, action_tokens=8)
+LONG = Prompt("Be brief, and be kind. " * 12, "Name a colour.")
+
+
+@pytest.fixture
+def reads(monkeypatch):
+    runs, read = [], Context.read
+    monkeypatch.setattr(Context, "read", lambda *a, **k: runs.extend(a[1]) or read(*a, **k))
+    return runs
+
+
+def step(model, prompt=LONG, form=FORM):
+    return model.complete(prompt, form, 1, lambda thought, action: None)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_of_cache_gives_warm_what_it_gives_cold(kind, sample):
+    path = tiny_model(Path("tiny.gguf"), kind)
+    assert all(check.passed for check in model_checks(LlamaModel(path)))
+    short = {"shots": 0, "max_steps": 3, "thought_tokens": 24, "action_tokens": 12, "samples": 3}
+    settings = short | {"strategy": "cot-sc-then-react", "temperature": 1}
+
+    def play(agent, question):
+        return [(s.thought, s.action) for s in agent.run(Wikipedia(question, sample)).steps]
+
+    cold, warm = play(Agent(path, **settings), "Who?"), Agent(path, **settings)
+    assert play(warm, "Where?") != cold
+    assert play(warm, "Who?") == cold
+
+
+def test_a_second_process_restores_the_prefix_unless_it_is_damaged(model_path, home, reads):
+    first = step(LlamaModel(model_path))
+    reads.clear()
+    assert step(LlamaModel(model_path)) == first
+    assert reads[0].position > 64
+    (kept,) = (home / "cache/prefixes").iterdir()
+    kept.write_bytes(kept.read_bytes()[:-999])
+    reads.clear()
+    assert step(LlamaModel(model_path)) == first
+    assert reads[0].position == 0
+
+
+def test_an_adapter_never_gets_its_bases_prefix(model, reads):
+    step(model, replace(LONG, system=LONG.system * 2))
+    reads.clear()
+    step(LlamaModel(model.path, find_adapter("questions")), replace(LONG, system=LONG.system * 2))
+    assert reads[0].position == 0
+
+
+def test_copied_text_takes_few_batches_and_is_what_the_model_would_write(model, reads, monkeypatch):
+    line = "the quick brown fox jumps over the lazy dog near the old stone bridge"
+    prompt = Prompt("Repeat.", line, (f"Action: say[{line}]\n",) * 3)
+    form = replace(FORM, thought_tokens=0, temperature=0, action_tokens=32)
+    drafted = step(model, prompt, form)
+    assert drafted.action == f"say[{line}]"
+    assert len(reads) <= 5
+    monkeypatch.setattr("localagent.llm.model.draft", lambda tokens: [1000, 1001])
+    assert step(model, prompt, form).action == drafted.action
+
+
+@given(st.lists(st.integers(0, 2), max_size=40))
+def test_a_draft_is_what_followed_the_same_tokens_before(tokens):
+    if guess := draft(tokens):
+        assert bytes(tokens[-2:] + guess) in bytes(tokens)
+
+
+def test_a_context_larger_than_memory_is_refused_before_loading(model_path, monkeypatch):
+    monkeypatch.setattr("localagent.llm.model.physical_memory", lambda: 8 * 10**9)
+    with pytest.raises(LocalAgentError, match=r"needs 23.0 GB.*Lower --context"):
+        Agent(model_path, context=10**6)
