@@ -3,7 +3,7 @@
     pip install -e '.[bench]'
     python benchmarks/tools.py JOURNAL [--limit N] [--only FRAMEWORK...]
 
-All three get the same GGUF file and tools, temperature 0, and the limits below. Each keeps its
+All get the same GGUF file and tools, temperature 0, and the limits below. Each keeps its
 own prompt. JOURNAL lets it resume.
 """
 
@@ -22,17 +22,23 @@ from localagent.llm.threads import default_threads
 MODEL, STEPS, TOKENS_A_STEP, CONTEXT = "smollm2-360m", 4, 128, 8192
 
 
-def localagent(path):
+def localagent(path, adapter=None):
     from localagent import Agent, Toolbox
 
     half = TOKENS_A_STEP // 2
-    agent = Agent(path, context=CONTEXT, max_steps=STEPS, thought_tokens=half, action_tokens=half)
+    limits = {"max_steps": STEPS, "thought_tokens": half, "action_tokens": half}
+    agent = Agent(path, adapter, context=CONTEXT, **limits)
 
     def run(goal):
         episode = agent.run(Toolbox(goal, TOOLS, skip=["today", "time_between", "shift_date"]))
         return episode.answer, len(episode.steps), sum(not s.well_formed for s in episode.steps)
 
     return run
+
+
+def taught(path):
+    """localagent with its tools adapter, as `do` runs this model."""
+    return localagent(path, "tools")
 
 
 def langchain(path):
@@ -104,7 +110,7 @@ def smolagents(path):
 
 
 def main():
-    frameworks = {one.__name__: one for one in (localagent, langchain, smolagents)}
+    frameworks = {one.__name__: one for one in (localagent, taught, langchain, smolagents)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("journal", type=Path)
     parser.add_argument("--limit", type=int, help="each ten tasks hold one of every kind")

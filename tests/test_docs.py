@@ -1,66 +1,111 @@
-"""The docs' examples. The 135M model stands in for the larger ones, for two steps."""
+"""Every example in the docs, page by page and in order, at a small size.
 
+The 135M model stands in for Qwen, small files for the downloads, and two steps for an episode.
+A recipe is cut to one short round.
+"""
+
+import glob
+import io
+import json
 import os
 import re
 import shlex
 import shutil
+import subprocess
 import sys
 from functools import partial
 from pathlib import Path
 
 import pytest
-from support import ROOT
+from dumps import DUMP
+from support import ROOT, hotpotqa_file
 
 from localagent import Agent
-from localagent.cli.main import cli as group
+from localagent.agents.examples import parse_examples
+from localagent.core.files import bundled
+from localagent.envs.games.generator import generate
+from localagent.experiments.datasets import dataset_path
+from localagent.experiments.grid import read_grid
+from localagent.teaching import recipe
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+SHORT = {"max_steps": 2, "shots": 0, "thought_tokens": 4, "action_tokens": 16}
+FLAGS = [text for key, value in SHORT.items() for text in (f"--{key.replace('_', '-')}", value)]
+SMALLER = dict.fromkeys(("ask", "check", "do", "play"), FLAGS) | {"eval": [*FLAGS, "--limit", 1]}
+INSTALLS = ("make ", "source ", ".venv/bin/pip ")
+"""These made the environment that the tests run in."""
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
-
-
-def commands(text):
-    lines = (line for line in text.splitlines() if line.startswith("localagent "))
-    return [shlex.split(line, comments=True)[1:] for line in lines]
+def blocks(page):
+    return re.findall(r"```(sh|python|toml)\n(.*?)```", page.read_text(), re.DOTALL)
 
 
 @pytest.fixture
-def checkout(pulled, home, model_path, monkeypatch):
+def checkout(aiso_pulled, home, model_path, larger_model_path, monkeypatch):
     for folder in ("docs", "corpora"):
         shutil.copytree(ROOT / folder, folder)
-    for name in ("qwen3-4b", "smollm2-360m"):
-        (home / "models" / f"{name}.gguf").symlink_to(model_path)
+    for name, path in (("qwen3-4b", model_path), ("smollm2-360m", larger_model_path)):
+        (home / "models" / f"{name}.gguf").symlink_to(path)
+    for folder in (home / "data", "DATA/hotpotqa", "DATA/fever", "path/to", Path.home() / "notes"):
+        Path(folder).mkdir(parents=True)
+    for path in (dataset_path("simplewiki"), Path("enwiki-latest-pages-articles.xml.bz2")):
+        path.write_text(DUMP)
+    for name in ("train", "train_resplit", "dev_report"):
+        hotpotqa_file(f"DATA/hotpotqa/{name}.json", 6)
+    hotpotqa_file(dataset_path("hotpotqa-dev"), 2)
+    shutil.copytree(bundled("environments", "shop"), "DATA/webshop")
+    (Path.home() / "notes/oak.md").write_text("# Oak\nA tree.")
+    Path("path/to/game.tw-pddl").write_text(json.dumps(generate("put", 0).game.to_json()))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setattr("sys.stdin", io.StringIO("quit\n"))
+    monkeypatch.setattr("localagent.Agent", partial(Agent, **SHORT))
+    for module in ("course", "recipe"):
+        monkeypatch.setattr(f"localagent.teaching.{module}.recipe_table", cut_short)
 
 
-@pytest.mark.parametrize("block", blocks(ROOT / "docs/tools.md", "sh"), ids=lambda b: b[11:40])
-def test_the_tool_commands_run(cli, checkout, block):
-    for command in commands(block):
-        short = ("--max-steps", 2, "--shots", 0, "--thought-tokens", 4, "--action-tokens", 16)
-        result = cli(*command, *(() if command[0] == "replay" else short), "--json")
-        assert result.status == 0, result.err
-        steps = result.json.get("steps")
+def cut_short(name, whole=recipe.recipe_table):
+    table, path = whole(name)
+    if "rounds" in table:
+        return table | {"rounds": [table["rounds"][0] | {"tasks": 1}]}, path
+    return table | {"claims": [], "dense": False, "reader_questions": 2, "reader_claims": 0}, path
+
+
+def run_commands(cli, block):
+    for line in (line for line in block.splitlines() if not line.startswith(INSTALLS)):
+        if not line.startswith("localagent "):
+            subprocess.run(["bash", "-c", line], check=True, capture_output=True)
+            continue
+        words = [os.path.expanduser(word) for word in shlex.split(line, comments=True)[1:]]  # noqa: PTH111
+        words = [match for word in words for match in ("*" in word and glob.glob(word)) or [word]]  # noqa: PTH207
+        if words[0] == "teach":
+            pytest.importorskip("peft")
+        reply = cli(*words, *SMALLER.get(words[0], ()), "--json").json
+        steps = reply.get("steps") if isinstance(reply, dict) else None
         assert not isinstance(steps, list) or all(step["well_formed"] for step in steps)
+        assert "crash" not in (reply.get("outcomes", ()) if steps else ())
 
 
-@pytest.mark.parametrize(
-    "code",
-    [code for name in ("tools", "api") for code in blocks(ROOT / f"docs/{name}.md", "python")],
-    ids=lambda code: code.splitlines()[0][23:],
-)
-def test_the_python_runs(checkout, code, monkeypatch, capsys):
-    short = partial(Agent, max_steps=2, shots=0, thought_tokens=4, action_tokens=16)
-    monkeypatch.setattr("localagent.Agent", short)
-    exec(code, {})
-    assert not capsys.readouterr().out.startswith("None")
+def read_toml(block):
+    Path("block.toml").write_text(block)
+    if "[[examples]]" in block:
+        return parse_examples(block)
+    return read_grid(Path("block.toml")) if "models" in block else recipe.read_recipe("block.toml")
+
+
+@pytest.mark.parametrize("page", filter(blocks, PAGES), ids=lambda page: page.name)
+def test_the_examples_run(cli, checkout, page, capsys):
+    for language, block in blocks(page):
+        if language == "sh":
+            run_commands(cli, block)
+        elif language == "toml":
+            assert read_toml(block)
+        else:
+            exec(block, {})
+            assert not capsys.readouterr().out.startswith("None")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_command_parses_and_every_link_leads_somewhere(page):
-    for name, *arguments in commands("".join(blocks(page, "sh"))):
-        group.commands[name].make_context(name, arguments)
+def test_every_link_leads_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / file if file else page
         assert target.exists(), file

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from localagent.core.errors import LocalAgentError
 from localagent.core.files import sha256_of
+from localagent.envs.games.alfworld import require_engine
 from localagent.envs.games.cooking import DIFFICULTY
 from localagent.envs.games.story import STORY_SUFFIX, read_story
 from localagent.envs.shop.catalogue import open_catalogue
@@ -39,6 +40,7 @@ def story_tasks(data: Path) -> tuple[list[Task], str]:
 
 
 def cooking_tasks(seeds: range) -> tuple[list[Task], str]:
+    require_engine()
     groups = {"kind": "cooking"}
     tasks = [Task(f"cooking-{seed}", generated={"seed": seed}, groups=groups) for seed in seeds]
     return tasks, f"textworld {version('textworld')} {DIFFICULTY}"

@@ -5,7 +5,15 @@ from pathlib import Path
 
 from localagent.core.episode import Attempt
 from localagent.core.policy import Decision, Options
-from localagent.envs.shop.pages import BUY, PREVIOUS, hits_in, options_in, request_in, shortlist
+from localagent.envs.shop.pages import (
+    BUY,
+    HOME,
+    PREVIOUS,
+    hits_in,
+    options_in,
+    request_in,
+    shortlist,
+)
 from localagent.envs.shop.shop import Shop
 
 MOST_ITEMS = 5
@@ -24,9 +32,11 @@ def teach_shopping(attempt: Attempt, options: Options) -> Decision | None:
     turns = [n for n, step in enumerate(steps) if not step.observation.startswith("You chose ")]
     page = steps[turns[-1]].observation if turns else ""
     if hits := shortlist(hits_in(page), steps, cap):
-        floor = max(0, cap - PRICE_BAND)
-        best = next((hit for hit in hits if hit.highest >= floor), hits[0])
-        return Decision(f"${floor:.0f} to ${cap:.0f}", f"click[{best.id}]")
+        best = next((hit for hit in hits if hit.under(cap) <= PRICE_BAND), hits[0])
+        reason = f"${best.under(cap)} under" if best.lowest <= cap else "all too dear"
+        return Decision(reason, f"click[{best.id}]")
+    if page.endswith(f"\n[{PREVIOUS}] [{HOME}]"):
+        return Decision("back to the item", f"click[{PREVIOUS}]")
     if (offered := options_in(page)) is None:
         return Decision("search", _search(request))
     wanted, taken = dict(_WANTED.findall(request)), [step.action for step in steps[turns[-1] :]]

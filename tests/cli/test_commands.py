@@ -68,6 +68,14 @@ def test_a_person_can_play(cli, monkeypatch):
     assert result.json["steps"][0]["observation"] == "You are not carrying anything."
 
 
+def test_a_person_can_turn_the_shops_pages(cli, monkeypatch):
+    typed = "search[a with for free]\nclick[Next >]\nback again > click[< prev]\n"
+    monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+    steps = cli("play", "shop", "--human", "--json").json["steps"]
+    assert [step["observation"][:6] for step in steps] == ["Page 1", "Page 2", "Page 1"]
+    assert steps[2]["thought"] == "back again"
+
+
 def test_a_page_cannot_drive_the_terminal(cli):
     write_rows("pages", [{"title": "Trap", "text": "\x1b]0;owned\x07 [red]text[/red]"}])
     shown = cli("search", "Trap", "--corpus", "pages").out
@@ -89,6 +97,11 @@ def test_a_page_cannot_drive_the_terminal(cli):
         ("play", 1, "localagent pull smollm2-135m"),
         ("eval alfworld --data missing --out run", 1, "no data at missing"),
         ("eval hotpotqa --out run", 2, "--data"),
+        ("eval webshop --out run", 2, "--data or --generated"),
+        ("eval webshop --data missing --out run", 1, "no shop at"),
+        ("eval webshop --generated 1 --policy random --out run", 2, "no --policy random"),
+        ("eval textworld --data missing --out run", 1, "tw-make"),
+        ("play --data x", 2, "play shop"),
         ("report missing", 1, "no run at missing"),
         ("teach missing.toml", 1, "missing.toml"),
         ("pull everything", 1, "Choose from"),

@@ -11,7 +11,7 @@ from localagent.agents.loop import run_attempt
 from localagent.core.settings import Settings
 from localagent.envs.shop.catalogue import open_catalogue
 from localagent.envs.shop.goals import SPLITS, Goal, make_goal
-from localagent.envs.shop.pages import compact, hits_in
+from localagent.envs.shop.pages import compact, hits_in, request_in
 from localagent.envs.shop.reward import reward, type_factor
 from localagent.teaching.shop_teacher import teach_shopping
 
@@ -152,6 +152,9 @@ def test_the_teacher_goes_back_for_a_missing_option_and_the_notes_drop_what_it_o
     assert [step.action for step in attempt.steps].count("click[< prev]") == 3
     assert len(hits_in(attempt.steps[0].observation)) == 5
     assert [len(text.splitlines()) for text in compact(attempt, "notes")[1:8:2]] == [4, 3, 2, 1]
+    recalled, left = compact(attempt, "recall"), int(request_in(attempt.task)[1]) - 5
+    assert recalled[1].startswith(f"${left} under b000000000 Stool\n")
+    assert recalled[8] == "%: &"
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,8 @@ class Story:
 
 
 def is_story(path: Path) -> bool:
-    return path.suffix == STORY_SUFFIX or path.with_name(path.stem + STORY_SUFFIX).is_file()
+    beside = path.suffix == ".json" and path.with_suffix(STORY_SUFFIX).is_file()
+    return beside or path.suffix == STORY_SUFFIX
 
 
 def read_story(path: Path) -> Story:

@@ -21,6 +21,10 @@ class Hit(NamedTuple):
     highest: float
     title: str
 
+    def under(self, cap: float) -> int:
+        """The fewest whole dollars that buying it leaves."""
+        return max(0, math.ceil(cap - self.highest))
+
 
 def results_page(hits: Sequence[Product], number: int, pages: int, buttons: Iterable[str]) -> str:
     head = f"Page {number} of {pages}." if hits else "Nothing matches."
@@ -62,15 +66,18 @@ def options_in(page: str) -> dict[str, list[str]] | None:
 
 
 def compact(attempt: Attempt, level: str) -> list[str]:
-    """`brief` shortens each product's line. From `notes` up, only the shortlist is kept."""
-    texts, cap = [attempt.task], request_in(attempt.task)[1]
+    """`brief` shortens a page, and `notes` keeps only the shortlist. `recall` also restates it in
+    the request's terms: a price by what it leaves, and only the options that are mentioned."""
+    texts, (request, cap) = [attempt.task], request_in(attempt.task)
     for number, step in enumerate(attempt.steps):
         text = step.observation
         if hits := hits_in(text):
             kept = hits if level == "brief" else shortlist(hits, attempt.steps[:number], cap)
-            text = "\n".join(map(_brief_line, kept))
+            text = "\n".join(_brief_line(hit, cap if level == "recall" else None) for hit in kept)
         elif (options := options_in(text)) is not None:
-            lines = (f"{name}: {', '.join(values)}" for name, values in options.items())
+            if level == "recall":
+                options = {k: [v for v in values if v in request] for k, values in options.items()}
+            lines = (f"{name}: {', '.join(values) or 'others'}" for name, values in options.items())
             text = "\n".join(lines) or "no options"
         elif text.startswith("You chose "):
             text = "chosen"
@@ -78,9 +85,11 @@ def compact(attempt: Attempt, level: str) -> list[str]:
     return texts
 
 
-def _brief_line(hit: Hit) -> str:
-    prices = "-".join(dict.fromkeys(f"{price:.0f}" for price in (hit.lowest, hit.highest)))
-    return f"${prices} {hit.id} {' '.join(hit.title.split()[:BRIEF_TITLE_WORDS])}"
+def _brief_line(hit: Hit, cap: float | None) -> str:
+    price = "-".join(dict.fromkeys(f"{price:.0f}" for price in (hit.lowest, hit.highest)))
+    if cap is not None and hit.lowest <= cap < math.inf:
+        price = f"{hit.under(cap)} under"
+    return f"${price} {hit.id} {' '.join(hit.title.split()[:BRIEF_TITLE_WORDS])}"
 
 
 def _price_tag(product: Product) -> str:

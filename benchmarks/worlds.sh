@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# The shop and cooking adapters beside their baselines. Run it again to resume.
+#   benchmarks/worlds.sh WEBSHOP OUT [N]
+# WEBSHOP holds the shop's files. The untaught model is slow: N limits it to the first N tasks.
+set -euo pipefail
+webshop=$1 out=$2 limit=${3:-200}
+
+shop() { localagent eval webshop --data "$webshop" --out "$out/shop/$1" --workers 2 "${@:2}" >/dev/null; }
+cook() {
+    localagent eval textworld --generated 50 --first-seed 90000 --out "$out/cooking/$1" \
+        --workers 2 "${@:2}" >/dev/null
+}
+
+shop taught
+shop teacher --policy teacher
+shop first-hit --policy first-hit
+cook taught
+cook teacher --policy teacher
+cook random --policy random
+shop untaught --adapter none --compaction recall --limit "$limit"
+cook untaught --adapter none --compaction notes --limit "$limit"
+localagent report "$out"/shop/{taught,untaught,first-hit,teacher}
+localagent report "$out"/cooking/{taught,untaught,random,teacher}
