@@ -44,12 +44,11 @@ def describe_build() -> str:
 
 @dataclass(frozen=True)
 class Run:
-    """Tokens to read into one sequence, starting at a position. The last `answers` get logits."""
+    """Tokens to read into one sequence, starting at a position."""
 
     tokens: Sequence[int]
     position: int
     sequence: int = 0
-    answers: int = 1
 
 
 class Context:
@@ -124,9 +123,9 @@ class Context:
     def _feed(self, step: Any, runs: Sequence[Run], logits: bool) -> Iterator[list[int]]:
         """Run `step` on each batch. Yields the slots that then hold logits."""
         entries = [
-            (token, run.position + n, run.sequence, logits and len(run.tokens) - n <= run.answers)
+            (token, run.position + offset, run.sequence, logits and offset == len(run.tokens) - 1)
             for run in runs
-            for n, token in enumerate(run.tokens)
+            for offset, token in enumerate(run.tokens)
         ]
         batch = self._batch
         for start in range(0, len(entries), BATCH):

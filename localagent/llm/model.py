@@ -16,7 +16,6 @@ from localagent.core.language import Prompt, StepForm
 from localagent.core.policy import Decision
 from localagent.llm.adapter import Adapter
 from localagent.llm.context import Context, Logits, Run
-from localagent.llm.drafts import draft
 from localagent.llm.header import read_header
 from localagent.llm.memory import estimate_memory, physical_memory
 from localagent.llm.tokenizer import Tokenizer
@@ -73,17 +72,8 @@ class LlamaModel:
         writer = self._writer(form, seed, self.context_size - len(tokens))
         read = self._keep_shared(prompt, tokens)
         while not writer.done:
-            known = tokens + writer.tokens
-            guess = self._guess(known)
-            rows, text = self._read_to(known + guess, 1 + len(guess)), known
-            # A row counts only while what was written, or forced, is what was guessed.
-            while not writer.done and (ahead := text[len(known) :]) == guess[: len(ahead)]:
-                writer.advance(rows[len(ahead)])
-                on_text(*writer.text())
-                text = tokens + writer.tokens
-            if guess:
-                self._cached = text[: _shared(self._cached, text[:-1], len(known))]
-                self.context.rewind(len(self._cached))
+            writer.advance(self._read_to(tokens + writer.tokens))
+            on_text(*writer.text())
         return Decision(*writer.text(), read, len(writer.tokens))
 
     def sample(
@@ -98,7 +88,7 @@ class LlamaModel:
         waiting = {n: self._writer(form, seed, form.reserve) for n, seed in enumerate(seeds)}
         opening = list(waiting[0].tokens)
         read = self._keep_shared(prompt, tokens)
-        (first_logits,) = self._read_to(tokens + opening)
+        first_logits = self._read_to(tokens + opening)
         width = min(self.context.forks, max(1, (self.context_size - len(tokens)) // form.reserve))
         free = list(range(width, 0, -1))
         live: dict[int, tuple[int, FreeWriter]] = {}
@@ -137,7 +127,9 @@ class LlamaModel:
         prefix = self.tokenizer.prefix(prompt)
         shared = len(prefix)
         if prompt.transcript:
-            shared = _shared(self._cached, tokens[:-1], shared)
+            limit = min(len(self._cached), len(tokens) - 1)
+            while shared < limit and self._cached[shared] == tokens[shared]:
+                shared += 1
         if prefix != self._prefix or not self.context.rewind(shared):
             self._start_with(prefix)
             shared = len(prefix)
@@ -154,22 +146,7 @@ class LlamaModel:
                 _PREFIXES.write(key, self.context.save())
         self._prefix = prefix
 
-    def _guess(self, known: list[int]) -> list[int]:
-        """Up to the end of a line. A cache that cannot rewind could not forget a wrong guess."""
-        guess = draft(known)[: self.context_size - len(known)] if self.context.forks else []
-        ends = (n for n, token in enumerate(guess) if self.tokenizer.ends_line(token))
-        return guess[: next(ends, len(guess))]
-
-    def _read_to(self, tokens: list[int], answers: int = 1) -> list[Logits]:
-        start, self._cached = len(self._cached), []
-        rows = self.context.read([Run(tokens[start:], start, answers=answers)])
+    def _read_to(self, tokens: list[int]) -> Logits:
+        (logits,) = self.context.read([Run(tokens[len(self._cached) :], len(self._cached))])
         self._cached = tokens
-        return rows
-
-
-def _shared(first: list[int], second: list[int], at_least: int) -> int:
-    """How many tokens two lists start with in common."""
-    length, limit = at_least, min(len(first), len(second))
-    while length < limit and first[length] == second[length]:
-        length += 1
-    return length
+        return logits

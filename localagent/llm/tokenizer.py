@@ -56,9 +56,6 @@ class Tokenizer:
     def ends_turn(self, token: int) -> bool:
         return bool(llama.llama_vocab_is_eog(self._vocabulary, token))
 
-    def ends_line(self, token: int) -> bool:
-        return b"\n" in self.guide.decode_bytes([token])
-
     def _spelling(self, token: int) -> str:
         if token < 0:
             return ""

@@ -40,6 +40,12 @@ def do(cli, pulled, sample, monkeypatch):
     return run
 
 
+def test_a_run_begun_with_no_adapter_resumes_with_none(do, larger_model_path):
+    larger = ("--model", larger_model_path)
+    do(['send(text="a")'], *larger, "--yes", "--adapter", "none")
+    assert do([FINISH], *larger).json["answer"] == "done"
+
+
 def test_a_resume_and_a_replay_repeat_no_side_effect(do, cli):
     first = ['plan(tasks=["Go."])', 'search(title="Vistula")', 'send(text="a")']
     assert do(first, "--plan", "--yes").status == 1

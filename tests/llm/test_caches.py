@@ -4,8 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from tiny_models import KINDS, tiny_model
 
 from localagent import Agent, LocalAgentError, Verb, Wikipedia
@@ -14,7 +12,6 @@ from localagent.core.policy import Options
 from localagent.llm.adapter import find_adapter
 from localagent.llm.checks import model_checks
 from localagent.llm.context import Context
-from localagent.llm.drafts import draft
 from localagent.llm.model import LlamaModel
 
 FORM = StepForm(Options((Verb("say[{text}]"),)), thought_tokens=8, temperature=1, action_tokens=8)
@@ -64,23 +61,6 @@ def test_an_adapter_never_gets_its_bases_prefix(model, reads):
     reads.clear()
     step(LlamaModel(model.path, find_adapter("questions")), replace(LONG, system=LONG.system * 2))
     assert reads[0].position == 0
-
-
-def test_copied_text_takes_few_batches_and_is_what_the_model_would_write(model, reads, monkeypatch):
-    line = "the quick brown fox jumps over the lazy dog near the old stone bridge"
-    prompt = Prompt("Repeat.", line, (f"Action: say[{line}]\n",) * 3)
-    form = replace(FORM, thought_tokens=0, temperature=0, action_tokens=32)
-    drafted = step(model, prompt, form)
-    assert drafted.action == f"say[{line}]"
-    assert len(reads) <= 5
-    monkeypatch.setattr("localagent.llm.model.draft", lambda tokens: [1000, 1001])
-    assert step(model, prompt, form).action == drafted.action
-
-
-@given(st.lists(st.integers(0, 2), max_size=40))
-def test_a_draft_is_what_followed_the_same_tokens_before(tokens):
-    if guess := draft(tokens):
-        assert bytes(tokens[-2:] + guess) in bytes(tokens)
 
 
 def test_a_context_larger_than_memory_is_refused_before_loading(model_path, monkeypatch):
