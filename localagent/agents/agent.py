@@ -87,6 +87,6 @@ def settings_for(
     ):
         raise LocalAgentError(
             f"The adapter {adapter.path.name} was taught for {adapter.card['environment']} tasks, "
-            f"and this is a {briefing.name} task. Use --adapter none."
+            f"and this is a {briefing.name} task. Leave out --adapter."
         )
     return layered(briefing.settings, adapter.card["settings"], overrides)

@@ -77,6 +77,9 @@ def _model(options: dict[str, Any]) -> Iterator["Check"]:
     path, adapter = shared.model_files(options, None)
     header = read_header(path)
     yield Check("model", True, f"{path} ({header.metadata.get('general.architecture')})")
+    if not header.chats:
+        yield Check("kind", True, "not a chat model, so the other checks do not apply")
+        return
     need, have = estimate_memory(header, options["context"]), physical_memory()
     parts = ", ".join(
         f"{name} {readable_size(getattr(need, name))}" for name in ("weights", "cache", "working")

@@ -99,6 +99,7 @@ def make_plan(options: dict[str, Any]) -> "Plan":
 
 def _check_usage(benchmark: str | None, options: dict[str, Any]) -> None:
     """A benchmark of None is a user's own environment."""
+    from localagent.envs.shop.goals import SPLITS
     from localagent.experiments.plan import ENVIRONMENTS, QUESTIONS
 
     data, generated, shop = options["data"], options["generated"], benchmark == "webshop"
@@ -106,8 +107,10 @@ def _check_usage(benchmark: str | None, options: dict[str, Any]) -> None:
         raise click.UsageError(f"Choose from {', '.join(ENVIRONMENTS)}, or give FILE.py:NAME.")
     if options["split"] and not (benchmark == "alfworld" or (shop and data)):
         raise click.UsageError("--split is for the --data of alfworld and webshop.")
-    if options.get("human_goals") and not shop:
-        raise click.UsageError("--human-goals is for webshop.")
+    if shop and options["split"] not in (None, *SPLITS):
+        raise click.UsageError(f"A shop's --split is one of: {', '.join(SPLITS)}.")
+    if options.get("human_goals") and not (shop and data):
+        raise click.UsageError("--human-goals is for the --data of webshop.")
     if benchmark is None and (data or not generated):
         raise click.UsageError("Your own environment takes --generated N, and no --data.")
     if benchmark in QUESTIONS and (generated or not data):

@@ -15,6 +15,7 @@ from localagent.cli.terminal import keeping_stdout_clean, say, say_json
 from localagent.core.actions import parse_action
 from localagent.core.environment import Environment, briefing_of
 from localagent.core.episode import Attempt, Episode
+from localagent.core.errors import LocalAgentError
 from localagent.core.policy import Decision, Options
 from localagent.envs.games.gamefile import GAME_FILE, TASK_KINDS
 
@@ -47,7 +48,7 @@ def play(game: Path | None, human: bool, save: Path | None, as_json: bool, **opt
     from localagent.retrieval.corpus import Corpus
 
     if game and options["task"]:
-        raise click.UsageError("Give a game file or --task, not both.")
+        raise click.UsageError(f"--task generates a household game. Leave it out to play {game}.")
     if save and not human:
         raise click.UsageError("--save keeps --human games. `eval` records a model's.")
     with keeping_stdout_clean(as_json):
@@ -78,6 +79,8 @@ def _chosen(game: Path | None, options: dict[str, Any]) -> tuple["Plan", "Task"]
     world = _WORLDS.get(str(game)) if game and not _is_game_file(game) else None
     if (data or options["human_goals"]) and world != "webshop":
         raise click.UsageError("--data and --human-goals are for `play shop`.")
+    if options["human_goals"] and not data:
+        raise click.UsageError("The sample shop has no --human-goals. Give WebShop's --data.")
     if game is None:
         return plan, generated_task(options["task"], seed, options["wording"])[0]
     if world or is_reference(str(game)):
@@ -86,6 +89,8 @@ def _chosen(game: Path | None, options: dict[str, Any]) -> tuple["Plan", "Task"]
             first_seed=seed, data=data and str(data.absolute()), human_goals=options["human_goals"],
         )  # fmt: skip
         return plan, plan.tasks()[0][0]
+    if not game.exists():
+        raise LocalAgentError(f"There is no game file at {game}. Give a path, `cooking` or `shop`.")
     if is_story(path := game.absolute()):
         return replace(plan, benchmark="textworld", data=str(path)), Task(path.stem, game=str(path))
     return plan, Task(path.parent.name, game=str(path))

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from localagent.core.actions import Action, Verb
 from localagent.core.episode import Attempt
+from localagent.core.files import bundled, read_text
 
 FINISH = "finish"
 
@@ -51,6 +52,17 @@ class Briefing:
     examples: str = ""
     compact: Callable[[Attempt, str], list[str]] | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
+
+
+def bundled_briefing(name: str, **rest: Any) -> Briefing:
+    """The briefing whose texts are in `environments/NAME`."""
+    files = {
+        "instructions": "instructions.txt", "direct_instructions": "direct.txt",
+        "examples": "examples.toml",
+    }  # fmt: skip
+    paths = {key: bundled("environments", f"{name}/{file}") for key, file in files.items()}
+    texts = {key: read_text(path, "prompt") for key, path in paths.items() if path.exists()}
+    return Briefing(name, **(texts | rest))
 
 
 def briefing_of(environment: Environment) -> Briefing:

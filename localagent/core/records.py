@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from io import StringIO
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
@@ -18,6 +19,7 @@ MAX_COLUMNS = 1024 * MEGABYTE
 """JSON that is saved column by column can only be parsed whole."""
 _HEADER_WITHIN = 20
 _OPENS_WITH_A_COLUMN = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*[\[{]')
+_OBJECTS_IN_TURN = re.compile(r"\n\}\s*\{")  # JSON Lines after a pretty-printer such as jq.
 _GAP = re.compile(r"[\s,]*")
 _END = "\x00end"
 Record = dict[str, Any]
@@ -127,6 +129,8 @@ def _json_list(held: str, text: IO[str], name: str) -> Rows:
 def _json_object(document: str, name: str) -> Rows:
     if len(document) > MAX_COLUMNS:
         raise LocalAgentError(f"{name} holds a JSON value of over 1 GB. Save it as JSON Lines.")
+    if _OBJECTS_IN_TURN.search(document):
+        return _json_list(document + "]", StringIO(), name)
     value = parse_json(document, name)
     rows = [value]
     if _is_columns(value):

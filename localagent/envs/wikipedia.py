@@ -5,9 +5,8 @@ from functools import cache
 from pathlib import Path
 
 from localagent.core.actions import Action, Parameter, Verb
-from localagent.core.environment import Briefing, Observation
+from localagent.core.environment import Briefing, Observation, bundled_briefing
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import bundled, read_text
 from localagent.envs.functions import Functions
 from localagent.retrieval.corpus import Corpus, opening
 from localagent.retrieval.page import Page, clean, title_key
@@ -104,13 +103,4 @@ class Wikipedia:
 
 @cache
 def wikipedia_briefing(name: str) -> Briefing:
-    def text(file: str) -> str:
-        return read_text(bundled("environments", f"{name}/{file}"), "prompt")
-
-    return Briefing(
-        name=name,
-        instructions=text("instructions.txt"),
-        direct_instructions=text("direct.txt"),
-        examples=text("examples.toml"),
-        settings={"max_steps": 5 if name == "claims" else 7},
-    )
+    return bundled_briefing(name, settings={"max_steps": 5 if name == "claims" else 7})

@@ -11,6 +11,11 @@ from localagent.experiments.summary import summarise
 
 # What a comparison is usually about. Any other difference earns a warning.
 _COMPARED = {"strategy", "seed", "policy", "model hash", "adapter hash"}
+# All that bears on a run with no model, such as a scripted baseline.
+_WITHOUT_A_MODEL = {
+    "environment", "data hash", "corpus hash", "near_miss", "max_steps", "max_seconds",
+    "loop_guard", "repeats",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,8 @@ def build_report(runs: list[Run]) -> dict[str, Any]:
         if first is run:
             continue
         changed = differences(first.manifest, manifest)
+        if {first.manifest["policy"], manifest["policy"]} != {"model"}:
+            changed = {key: text for key, text in changed.items() if key in _WITHOUT_A_MODEL}
         odd = [text for key, text in changed.items() if key not in _COMPARED]
         if {r.task.id for r in first.results} != {r.task.id for r in run.results}:
             odd.append("their tasks")

@@ -32,6 +32,11 @@ class Header:
     parts: tuple[Path, ...]
     vocabulary: int
 
+    @property
+    def chats(self) -> bool:
+        """False for AISO's reader and embedder."""
+        return self.metadata.get("general.architecture") not in ("t5", "bert")
+
 
 def parts_of(path: Path) -> tuple[Path, ...]:
     """The file, or every file of the split model that it belongs to."""

@@ -36,7 +36,7 @@ class LlamaModel:
         gpu_layers: int = -1,
     ) -> None:
         self.path, self.header = path, read_header(path)
-        if self.header.metadata.get("general.architecture") in ("t5", "bert"):
+        if not self.header.chats:
             raise LocalAgentError(
                 f"{path.name} is not a chat model. Give another --model, or use --strategy aiso."
             )

@@ -13,6 +13,10 @@ def test_it_checks_the_install_and_a_model(cli, pulled):
     assert all(check["passed"] for check in checks.values())
 
 
+def test_a_reader_is_not_held_to_a_chat_models_checks(cli, aiso_pulled):
+    assert cli("doctor", "--model", "flan-t5-base", "--json").json[-1]["name"] == "kind"
+
+
 def test_a_model_too_large_for_memory_is_never_loaded(cli, pulled, monkeypatch):
     monkeypatch.setattr("localagent.llm.memory.physical_memory", lambda: 10**8)
     result = cli("doctor", "--model", "smollm2-135m")

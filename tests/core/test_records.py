@@ -14,6 +14,7 @@ CSV = 'question,answer\n"Who, então?",Zoë\nWhy?,no\n'
 SAVED = {
     "lines": LINES,
     "lines with a mark and blank lines": b"\xef\xbb\xbf\r\n" + LINES.replace(b"\n", b"\r\n\r\n"),
+    "pretty-printed lines": "".join(json.dumps(row, indent=2) + "\n" for row in ROWS).encode(),
     "bz2": bz2.compress(LINES),
     "gzip": gzip.compress(LINES),
     "list": json.dumps(ROWS, indent=2).encode(),

@@ -10,7 +10,7 @@ from localagent import Action, LocalAgentError, Shop
 from localagent.agents.loop import run_attempt
 from localagent.core.settings import Settings
 from localagent.envs.shop.catalogue import open_catalogue
-from localagent.envs.shop.goals import SPLITS, Goal, make_goal
+from localagent.envs.shop.goals import SPLITS, Goal, make_goal, split_of
 from localagent.envs.shop.pages import compact, hits_in, request_in
 from localagent.envs.shop.reward import reward, type_factor
 from localagent.teaching.shop_teacher import teach_shopping
@@ -159,13 +159,22 @@ def test_the_teacher_goes_back_for_a_missing_option_and_the_notes_drop_what_it_o
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("[{}]", "not a product"), ('[{"asin": "a", "name": 3}]', "not a product"),
-     ('[{"asin": "a"', "cut short"), ("[]", "has an instruction")],
+    [("[{}]", "it has no 'asin'"), ("[]", "holds no products"),
+     ('[{"asin": "a", "name": 3}]', "not a product"),
+     ('[{"asin": "a"', "cut short"), ('[{"asin": "a", "name": "A"}]', "instruction_attributes")],
 )  # fmt: skip
 def test_a_bad_product_file_is_refused(content, message):
     Path("products.json").write_text(content)
     with pytest.raises(LocalAgentError, match=message):
         Shop(".")
+
+
+def test_a_split_with_no_goal_names_the_one_that_has_some():
+    wanted = {"instruction": "Find me a stool", "instruction_attributes": ["sturdy"]}
+    Path("products.json").write_text(json.dumps([official(3) | wanted]))
+    (product,) = open_catalogue(".").requested(human=False)
+    with pytest.raises(LocalAgentError, match=f"with {split_of(product)}"):
+        Shop(".", split=next(split for split in SPLITS if split != split_of(product)))
 
 
 def test_eval_reports_score_and_success_and_replays(cli, data):

@@ -45,6 +45,13 @@ def test_a_differing_protocol_earns_a_warning(cli, runs):
     assert "max_steps (7 against 9)" in cli("report", "first", "longer").err
 
 
+def test_a_baseline_earns_no_warning_about_the_prompt(cli):
+    for name, flags in {"one": (), "two": ("--labels", "terse")}.items():
+        game = ("alfworld", "--generated", 1, "--max-steps", 1, "--policy", "random")
+        cli("eval", *game, *flags, "--out", name)
+    assert cli("report", "one", "two", "--json").json["warnings"] == []
+
+
 def test_fever_gets_a_confusion_table(cli):
     write_run("claims", ["SUPPORTS", "REFUTES", "REFUTES", None], "fever", "REFUTES")
     confusion = cli("report", "claims", "--json").json["runs"][0]["confusion"]

@@ -5,8 +5,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from localagent.core.environment import Briefing, Observation
-from localagent.core.files import bundled, read_text
+from localagent.core.environment import Briefing, Observation, bundled_briefing
 from localagent.envs.games.alfworld import require_engine
 from localagent.envs.games.compaction import compact
 from localagent.envs.games.gamefile import Game, read_game
@@ -60,10 +59,8 @@ def household_briefing(wording: str = "move") -> Briefing:
         briefing = household_briefing()
         examples = re.sub(rf"move ((?:the )?{NAME}) to", r"put \1 in/on", briefing.examples)
         return replace(briefing, examples=examples)
-    return Briefing(
-        name="household",
-        instructions=read_text(bundled("environments", "household/instructions.txt"), "prompt"),
-        examples=read_text(bundled("environments", "household/examples.toml"), "prompt"),
+    return bundled_briefing(
+        "household",
         compact=compact,
         settings={"max_steps": 50, "thought_tokens": 48, "repeats": False},
     )

@@ -36,12 +36,12 @@ class Story:
 
 
 def is_story(path: Path) -> bool:
-    beside = path.suffix == ".json" and path.with_suffix(STORY_SUFFIX).is_file()
+    beside = path.suffix in (".json", ".ni") and path.with_suffix(STORY_SUFFIX).is_file()
     return beside or path.suffix == STORY_SUFFIX
 
 
 def read_story(path: Path) -> Story:
-    """`path` is either of the two files."""
+    """`path` is any of the files that tw-make wrote for it."""
     require_file(path, "game file")
     path = path.with_suffix(STORY_SUFFIX)
     require_file(path, "game file")

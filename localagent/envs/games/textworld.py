@@ -5,8 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from localagent.core.actions import SLOT
-from localagent.core.environment import Briefing
-from localagent.core.files import bundled, read_text
+from localagent.core.environment import Briefing, bundled_briefing
 from localagent.envs.games.alfworld import require_engine
 from localagent.envs.games.checklist import compact
 from localagent.envs.games.cooking import cooking_game
@@ -56,10 +55,8 @@ class TextWorld(TextGame):
 
 @cache
 def textworld_briefing(name: str) -> Briefing:
-    return Briefing(
-        name=name,
-        instructions=read_text(bundled("environments", f"{name}/instructions.txt"), "prompt"),
-        examples=read_text(bundled("environments", f"{name}/examples.toml"), "prompt"),
+    return bundled_briefing(
+        name,
         compact=compact if name == "cooking" else None,
         settings={"max_steps": 100, "thought_tokens": 48},
     )

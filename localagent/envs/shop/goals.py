@@ -48,11 +48,17 @@ def make_goal(catalogue: Catalogue, split: str | None, seed: int, human: bool = 
 def _targets(catalogue: Catalogue, split: str | None, human: bool) -> list[Product]:
     if split not in (None, *SPLITS):
         raise LocalAgentError(f"A shop has no split {split!r}. Choose from: {', '.join(SPLITS)}.")
-    products = [p for p in catalogue.requested(human) if split in (None, split_of(p))]
-    if not products:
-        file = "items_human_ins.json" if human else "items_ins_v2_1000.json"
+    if not (requested := catalogue.requested(human)):
+        remedy = (
+            "Put WebShop's items_human_ins.json beside it, or leave out --human-goals" if human
+            else "Put WebShop's items_ins_v2_1000.json beside it, or give its rows an "
+            "`instruction` and `instruction_attributes`"
+        )  # fmt: skip
+        raise LocalAgentError(f"No product of {catalogue.name} has an instruction. {remedy}.")
+    if not (products := [p for p in requested if split in (None, split_of(p))]):
+        others = " or ".join(sorted({split_of(product) for product in requested}))
         raise LocalAgentError(
-            f"No product of {catalogue.name} has an instruction{f' in {split}' if split else ''}. "
-            f"Put WebShop's {file} beside it."
+            f"{catalogue.name} is too small to have a goal in the split {split}. "
+            f"Add products, or use `eval --split` with {others}."
         )
     return sorted(products, key=lambda product: derive_seed("order", product.id))

@@ -87,12 +87,16 @@ def read_products(files: ShopFiles) -> Iterator[Product]:
             asin = str(row["asin"])
             product = _product(row | notes.get(asin, {}), human.get(asin, []))
         except (KeyError, TypeError, ValueError, AttributeError) as error:
+            cause = f"it has no {error}" if isinstance(error, KeyError) else str(error)
             raise LocalAgentError(
-                f"{where} is not a product in WebShop's format ({error!r}). Mend or remove it."
+                f"{where} is not a product in WebShop's format ({cause}). Mend it, or give a file "
+                "of products, such as items_shuffle_1000.json."
             ) from None
         if product.id not in seen:
             seen.add(product.id)
             yield product
+    if len(seen) == 1:
+        raise LocalAgentError(f"{files.products} holds no products. Give a file that does.")
 
 
 def _by_product(path: Path | None) -> dict[str, Any]:
@@ -116,7 +120,7 @@ def _product(row: dict[str, Any], human: list[dict[str, Any]]) -> Product:
     }
     wanted = _texts(row.get("instruction_attributes"))
     if not (asin := clean(str(row["asin"])).lower()):
-        raise ValueError("asin")
+        raise KeyError("asin")
     return Product(
         id=asin,
         title=clean(row["name"]),

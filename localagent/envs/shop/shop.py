@@ -5,8 +5,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from localagent.core.actions import Action, Parameter, Verb
-from localagent.core.environment import Briefing, Observation
-from localagent.core.files import bundled, read_text
+from localagent.core.environment import Briefing, Observation, bundled_briefing
 from localagent.envs.shop.catalogue import open_catalogue
 from localagent.envs.shop.goals import make_goal
 from localagent.envs.shop.pages import BUY, HOME, NEXT, PREVIOUS, compact, item_page, results_page
@@ -104,10 +103,8 @@ class Shop:
 
 @cache
 def shop_briefing() -> Briefing:
-    return Briefing(
-        name="shop",
-        instructions=read_text(bundled("environments", "shop/instructions.txt"), "prompt"),
-        examples=read_text(bundled("environments", "shop/examples.toml"), "prompt"),
+    return bundled_briefing(
+        "shop",
         compact=compact,
         settings={"max_steps": 20, "thought_tokens": 48, "repeats": False},
     )

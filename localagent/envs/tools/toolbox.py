@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from localagent.core.actions import Action, call_verb, keyword_arguments
-from localagent.core.environment import FINISH, Briefing, Observation
+from localagent.core.environment import FINISH, Briefing, Observation, bundled_briefing
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import bundled, read_text
 from localagent.envs.tools.servers import server_tools
 from localagent.envs.tools.timeouts import TimedOut, within
 from localagent.envs.tools.tool import Tool, from_function
@@ -158,9 +157,7 @@ def _cause(error: BaseException) -> str:
 
 @cache
 def tools_briefing() -> Briefing:
-    return Briefing(
-        name="tools",
-        instructions=read_text(bundled("environments", "tools/instructions.txt"), "prompt"),
-        examples=read_text(bundled("environments", "tools/examples.toml"), "prompt"),
+    return bundled_briefing(
+        "tools",
         settings={"max_steps": 10, "action_tokens": 256, "repeats": False},
     )
