@@ -11,8 +11,9 @@ demo: install
 
 install: .venv/installed
 
+# Two processes share the cores, so a waiting thread must sleep and not spin.
 test: .venv/installed-dev .venv/llama-models
-	$(BIN)/pytest
+	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

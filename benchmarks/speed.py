@@ -16,6 +16,7 @@ import time
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import llama_cpp
@@ -170,16 +171,16 @@ def engine(given):
 
 
 def ask(given):
-    """From starting the command to the first word of its thought."""
+    """From starting the command to the first word of its thought. Later asks give a median."""
     for name, path in given.models.items():
         flags = ["--corpus", SAMPLE, "--model", path, "--gpu-layers", given.gpu_layers]
         seconds = []
-        for question in QUESTIONS[:2]:
+        for question in QUESTIONS:
             command = [sys.executable, "-m", "localagent", "ask", question, *map(str, flags)]
             with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
                 seconds.append(timed(_read_until, process.stdout, b"Thought: ")[0])
                 process.kill()
-        show(f"First token of `ask` with {name}, first and second", *seconds)
+        show(f"First token of `ask` with {name}, first and later", seconds[0], median(seconds[1:]))
 
 
 def _read_until(stream, mark):

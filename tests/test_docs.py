@@ -66,7 +66,8 @@ def checkout(aiso_pulled, home, model_path, larger_model_path, monkeypatch):
 def cut_short(name, whole=recipe.recipe_table):
     table, path = whole(name)
     if "rounds" in table:
-        return table | {"rounds": [table["rounds"][0] | {"tasks": 1}]}, path
+        first = table["rounds"][0]
+        return table | {"rounds": [first if "runs" in first else first | {"tasks": 1}]}, path
     return table | {"claims": [], "dense": False, "reader_questions": 2, "reader_claims": 0}, path
 
 

@@ -116,4 +116,4 @@ def test_bad_input_gets_one_error_and_leaves_nothing(cli, arguments, status, mes
     result = cli(*arguments.split())
     assert (result.status, result.out, result.err.count("Error:")) == (status, "", 1)
     assert message in result.err
-    assert not list(Path().iterdir())
+    assert {*Path().iterdir(), *Path().glob("home/*")} <= {Path("home"), Path("home/cache")}

@@ -46,5 +46,6 @@ def test_thinking_is_switched_off_or_closed():
 def test_an_unusable_template_falls_back_and_says_so(template, monkeypatch):
     warnings = []
     monkeypatch.setattr(chat.log, "warning", lambda text, *_: warnings.append(text))
-    assert chat_frame(template, "", "") == Frame()
+    frame = chat_frame(template, "", "")
+    assert frame == Frame(fault=frame.fault) != Frame()
     assert "plain text" in warnings[0]
