@@ -61,7 +61,9 @@ def bundled_briefing(name: str, **rest: Any) -> Briefing:
         "examples": "examples.toml",
     }  # fmt: skip
     paths = {key: bundled("environments", f"{name}/{file}") for key, file in files.items()}
-    texts = {key: read_text(path, "prompt") for key, path in paths.items() if path.exists()}
+    texts: dict[str, Any] = {
+        key: read_text(path, "prompt") for key, path in paths.items() if path.exists()
+    }
     return Briefing(name, **(texts | rest))
 
 
