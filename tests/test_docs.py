@@ -93,7 +93,7 @@ def read_toml(block):
     return read_grid(Path("block.toml")) if "models" in block else recipe.read_recipe("block.toml")
 
 
-@pytest.mark.parametrize("page", filter(blocks, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(blocks, PAGES)], ids=lambda page: page.name)
 def test_the_examples_run(cli, checkout, page, capsys):
     for language, block in blocks(page):
         if language == "sh":
