@@ -3,6 +3,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import psutil
 import pytest
 from engine_parity import compare
 
@@ -51,8 +52,10 @@ def test_two_games_can_be_open_at_once_and_reset():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_memory_stays_flat_over_1000_games():
-    base = generate("put").game
+def test_memory_mapped_files_and_temporary_disk_stay_flat_over_1000_games(monkeypatch):
+    base, process, scratch = generate("put").game, psutil.Process(), Path("scratch").absolute()
+    scratch.mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(scratch))
 
     def after(numbers):
         for number in numbers:
@@ -60,11 +63,15 @@ def test_memory_stays_flat_over_1000_games():
             engine.step("go to desk 1")
             engine.step("take pen 1 from desk 1")
             assert engine.won
+            del engine
         gc.collect()
-        return int(Path("/proc/self/statm").read_text().split()[1]) * 4096
+        return process.memory_info().rss, {m.path for m in process.memory_maps()} | {
+            *scratch.iterdir()
+        }
 
-    settled = after(range(100))
-    assert after(range(100, 1000)) - settled < 20e6  # The stock engine keeps 34 MB a game.
+    (settled, files), (memory, later_files) = after(range(100)), after(range(100, 1000))
+    assert memory - settled < 20e6  # The stock engine keeps 34 MB a game.
+    assert later_files <= files
 
 
 @pytest.mark.parametrize(
