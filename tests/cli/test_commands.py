@@ -116,4 +116,6 @@ def test_bad_input_gets_one_error_and_leaves_nothing(cli, arguments, status, mes
     result = cli(*arguments.split())
     assert (result.status, result.out, result.err.count("Error:")) == (status, "", 1)
     assert message in result.err
-    assert {*Path().iterdir(), *Path().glob("home/*")} <= {Path("home"), Path("home/cache")}
+    # `play` checks its game, and so caches it, before it looks for a model.
+    cache = {Path("home"), Path("home/cache")} if arguments.startswith("play") else set()
+    assert {*Path().iterdir(), *Path().glob("home/*")} <= cache

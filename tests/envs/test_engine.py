@@ -65,9 +65,8 @@ def test_memory_mapped_files_and_temporary_disk_stay_flat_over_1000_games(monkey
             assert engine.won
             del engine
         gc.collect()
-        return process.memory_info().rss, {m.path for m in process.memory_maps()} | {
-            *scratch.iterdir()
-        }
+        mapped = {region.path for region in process.memory_maps()}
+        return process.memory_info().rss, mapped | {*scratch.iterdir()}
 
     (settled, files), (memory, later_files) = after(range(100)), after(range(100, 1000))
     assert memory - settled < 20e6  # The stock engine keeps 34 MB a game.
