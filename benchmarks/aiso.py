@@ -53,7 +53,7 @@ def every_row(index, adapter, task):
     for row, changes in ROWS.items():
         aiso = untaught if row == "untaught reader" else taught
         attempt = aiso.attempt(Wikipedia(task.text, corpus), layered(carried, changes), Watcher())
-        scores[row] = score("hotpotqa", task, Episode(task.id, (attempt,)), "aiso")
+        scores[row] = score("hotpotqa", task, Episode(task.id, (attempt,)), layered(carried))
         scores[row] |= {"no answer": attempt.answer is None, "steps": len(attempt.steps) / 100}
     return scores
 

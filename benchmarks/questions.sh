@@ -12,7 +12,7 @@ build fever "$data/fever/wiki-pages-partial.jsonl"
 
 run() { # BENCHMARK NAME OPTION...
     localagent eval "$1" --data "$data/$1/${tasks[$1]}" --out "$out/$1/$2" \
-        --model "$model" --adapter none --limit 100 --workers 2 "${@:3}" >/dev/null
+        --model "$model" --adapter none --search plain --limit 100 --workers 2 "${@:3}" >/dev/null
 }
 
 for benchmark in hotpotqa fever; do

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from localagent.envs.shop.shop import Shop
     from localagent.envs.tools.tool import tool
     from localagent.envs.tools.toolbox import Toolbox
-    from localagent.envs.wikipedia import Wikipedia
+    from localagent.envs.wikipedia.environment import Wikipedia
 
 __all__ = [
     "Action", "Agent", "Approval", "Attempt", "Briefing", "Decision", "Environment", "Episode",
@@ -27,7 +27,7 @@ __all__ = [
 # Lightest first: a name is taken from the first module that has it, and later ones stay unloaded.
 _MODULES = (
     "core.errors", "core.actions", "core.approval", "core.episode", "core.environment",
-    "core.policy", "envs.tools.tool", "agents.agent", "envs.games.household", "envs.wikipedia",
+    "core.policy", "envs.tools.tool", "agents.agent", "envs.games.household", "envs.wikipedia.environment",
     "envs.games.textworld", "envs.shop.shop", "envs.tools.toolbox",
 )  # fmt: skip
 

@@ -13,7 +13,7 @@ from support import STORIES
 
 from localagent.cli.main import main
 from localagent.core.files import bundled
-from localagent.llm.catalogue import EMBEDDER, TINY_MODEL, find_model
+from localagent.llm.catalogue import EMBEDDER, RERANKER, TINY_MODEL, find_model
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -51,10 +51,23 @@ def home(tmp_path, tmp_path_factory, monkeypatch):
     return tmp_path / "home"
 
 
+@pytest.fixture(scope="session")
+def reranker_path():
+    return find_model(RERANKER)
+
+
+@pytest.fixture(scope="session")
+def reranker(reranker_path):
+    from localagent.llm.encoders import Reranker
+
+    return Reranker(reranker_path)
+
+
 @pytest.fixture
-def pulled(model_path, home):
+def pulled(model_path, reranker_path, home):
     (home / "models").mkdir(parents=True)
-    (home / "models" / model_path.name).symlink_to(model_path)
+    for path in (model_path, reranker_path):
+        (home / "models" / path.name).symlink_to(path)
 
 
 @pytest.fixture(scope="session")

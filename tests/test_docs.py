@@ -1,6 +1,6 @@
 """Every example in the docs, page by page and in order, at a small size.
 
-The 135M model stands in for Qwen, small files for the downloads, and two steps for an episode.
+The 135M model stands in for the 3B one, small files for the downloads, and two steps for an episode.
 A recipe is cut to one short round.
 """
 
@@ -31,7 +31,7 @@ from localagent.teaching import recipe
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 SHORT = {"max_steps": 2, "shots": 0, "thought_tokens": 4, "action_tokens": 16}
 FLAGS = [text for key, value in SHORT.items() for text in (f"--{key.replace('_', '-')}", value)]
-SMALLER = dict.fromkeys(("ask", "check", "do", "play"), FLAGS) | {"eval": [*FLAGS, "--limit", 1]}
+SMALLER = dict.fromkeys(("ask", "check", "chat", "do", "play"), FLAGS) | {"eval": [*FLAGS, "--limit", 1]}
 INSTALLS = ("make ", "source ", ".venv/bin/pip ")
 """These made the environment that the tests run in."""
 
@@ -44,7 +44,7 @@ def blocks(page):
 def checkout(aiso_pulled, home, model_path, larger_model_path, monkeypatch):
     for folder in ("docs", "corpora"):
         shutil.copytree(ROOT / folder, folder)
-    for name, path in (("qwen3-4b", model_path), ("smollm2-360m", larger_model_path)):
+    for name, path in (("smollm3-3b", model_path), ("smollm2-360m", larger_model_path)):
         (home / "models" / f"{name}.gguf").symlink_to(path)
     for folder in (home / "data", "DATA/hotpotqa", "DATA/fever", "path/to", Path.home() / "notes"):
         Path(folder).mkdir(parents=True)

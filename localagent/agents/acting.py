@@ -16,6 +16,7 @@ def act(
     step = Step(
         decision.thought, decision.action, "",
         tokens_read=decision.tokens_read, tokens_written=decision.tokens_written,
+        log_probability=decision.log_probability,
     )  # fmt: skip
     action = parse_action(decision.action, seen.verbs)
     if action is None:

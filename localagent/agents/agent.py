@@ -1,5 +1,7 @@
 """A model, its adapter and its settings, ready to run tasks."""
 
+import logging
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +14,13 @@ from localagent.core.environment import Briefing, Environment, briefing_of
 from localagent.core.episode import Episode
 from localagent.core.errors import LocalAgentError
 from localagent.core.files import check_format
+from localagent.core.language import Rerank
 from localagent.core.policy import Watcher
-from localagent.core.settings import Settings, layered
+from localagent.core.settings import Settings, layered, searches
 from localagent.llm.adapter import Adapter, choose_adapter
-from localagent.llm.catalogue import find_model
+from localagent.llm.catalogue import RERANKER, find_model
+
+log = logging.getLogger("localagent")
 
 
 class Agent:
@@ -42,7 +47,8 @@ class Agent:
         for name, value in (("threads", threads), ("context", context)):
             if value is not None and value < 1:
                 raise LocalAgentError(f"{name} is {value}. It must be 1 or more.")
-        self._overrides = settings
+        self._overrides, self._offline = settings, offline
+        self._hardware = threads, gpu_layers
         self._adapter = chosen = choose_adapter(adapter, settings.get("strategy"))
         path = find_model(model, offline)
         self._model: Aiso | LlamaModel = (
@@ -66,12 +72,46 @@ class Agent:
         `approver` is asked before each side effect, or with `approve_all` before every action.
         Without one, the answer is no. With `plan`, the task is split into smaller ones.
         """
-        settings = settings_for(briefing_of(environment), self._adapter, self._overrides, plan)
+        settings = self._settings(environment, plan)
         task_id = task_id or str(getattr(environment, "task_id", "task"))
         watcher, gate = watcher or Watcher(), asking(approver, approve_all)
         if isinstance(self._model, Aiso):
             return Episode(task_id, (self._model.attempt(environment, settings, watcher, gate),))
+        if settings.search == "focused":
+            environment = self._focused(environment, settings)
         return run_episode(environment, self._model, settings, task_id, watcher, gate, plan)
+
+    def _settings(self, environment: Environment, plan: bool = False) -> Settings:
+        plain = {} if hasattr(environment, "focused") else {"search": "plain"}
+        return settings_for(briefing_of(environment), self._adapter, self._overrides | plain, plan)
+
+    def _focused(self, wikipedia: Any, settings: Settings) -> Environment:
+        rerank = settings.rerank
+        if rerank and "rerank" not in self._overrides:
+            rerank = wikipedia.language == "english" and self._has_reranker
+        focused: Environment = wikipedia.focused(
+            self._reranker if rerank else None, settings.abstain
+        )
+        return focused
+
+    @cached_property
+    def _has_reranker(self) -> bool:
+        return has_reranker(self._offline)
+
+    @cached_property
+    def _reranker(self) -> Rerank:
+        from localagent.llm.encoders import Reranker
+
+        return Reranker(find_model(RERANKER, self._offline), *self._hardware)
+
+
+def has_reranker(offline: bool = False) -> bool:
+    """Fetch it if need be. A search works without it, so its absence is only a warning."""
+    try:
+        return bool(find_model(RERANKER, offline))
+    except LocalAgentError as error:
+        log.warning("%s Until then, searches find fewer answers, as with --no-rerank.", error)
+        return False
 
 
 def settings_for(
@@ -79,8 +119,15 @@ def settings_for(
 ) -> Settings:
     """The caller's settings, over those the adapter was taught with, over the environment's."""
     overrides = {"max_steps": PLAN_STEPS} | overrides if plan else overrides
+    chosen = _taught_settings(adapter, briefing) | overrides
+    if plan or not searches(chosen.get("strategy")) or not briefing.focused:
+        chosen["search"] = "plain"
+    return layered(briefing.under(layered(briefing.settings, chosen)).settings, chosen)
+
+
+def _taught_settings(adapter: Adapter | None, briefing: Briefing) -> dict[str, Any]:
     if adapter is None or not adapter.card:
-        return layered(briefing.settings, overrides)
+        return {}
     check_format(adapter.card["prompt_format"], PROMPT_FORMAT, f"The prompt of {adapter.path}")
     if briefing.name not in (
         {"questions", "claims"} if adapter.seeks else {adapter.card["environment"]}
@@ -89,4 +136,4 @@ def settings_for(
             f"The adapter {adapter.path.name} was taught for {adapter.card['environment']} tasks, "
             f"and this is a {briefing.name} task. Leave out --adapter."
         )
-    return layered(briefing.settings, adapter.card["settings"], overrides)
+    return {"search": "plain"} | dict(adapter.card["settings"])

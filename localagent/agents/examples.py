@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from localagent.core.environment import GIVE_UP
 from localagent.core.episode import Attempt, Method, Step
 from localagent.core.errors import LocalAgentError
 from localagent.core.files import parse_toml
@@ -14,6 +15,10 @@ class Example:
     task: str
     steps: tuple[Step, ...]
     reasoning: str
+
+    @property
+    def gives_up(self) -> bool:
+        return self.steps[-1].action == GIVE_UP
 
     def as_attempt(self, method: Method) -> Attempt:
         """Standard and CoT see only the last action, and CoT reaches it by `reasoning`."""

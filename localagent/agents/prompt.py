@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from localagent.agents.examples import parse_examples
-from localagent.core.environment import Briefing
+from localagent.core.environment import GIVE_UP, Briefing
 from localagent.core.episode import Attempt, Method, Step
 from localagent.core.errors import LocalAgentError
 from localagent.core.language import LABELS, Prompt, step_reserve
@@ -31,6 +31,7 @@ def build_prompt(
     Its transcript ends in two pieces a step: what the model wrote, and what it observed.
     Until the context fills, each step's prompt extends the one before.
     """
+    briefing = briefing.under(settings)
     task, *observations = _texts(attempt, briefing, settings)
     fixed = Prompt(_system(attempt, briefing, settings), task)
     reserve = step_reserve(thought_budget(attempt.method, settings), settings.action_tokens)
@@ -68,7 +69,8 @@ def _system(attempt: Attempt, briefing: Briefing, settings: Settings) -> str:
     names = dict.fromkeys(usage.partition("<")[0].rstrip(" [(") for usage, _ in attempt.verbs)
     parts = [text.strip().replace("{verbs}", " ".join(names)).replace("{actions}", actions)]
     source = briefing.examples if settings.examples is None else settings.examples
-    for example in parse_examples(source)[: settings.shots]:
+    examples = [e for e in parse_examples(source) if GIVE_UP in names or not e.gives_up]
+    for example in examples[: settings.shots]:
         shown = example.as_attempt(attempt.method)
         task, *observations = _texts(shown, briefing, settings)
         lines = [piece for step in _transcript(shown, observations, settings) for piece in step]

@@ -13,7 +13,7 @@ from localagent.agents.planner import follow_plan
 from localagent.agents.policies import ModelPolicy, scripted
 from localagent.core.answers import normalise
 from localagent.core.approval import Approver, only_harmless
-from localagent.core.environment import Environment, briefing_of
+from localagent.core.environment import Environment, briefing_of, concluded
 from localagent.core.episode import Attempt, Episode, Method
 from localagent.core.errors import LocalAgentError
 from localagent.core.language import LanguageModel
@@ -55,7 +55,7 @@ class _Task:
 
     def attempt(self, method: Method, **changes: Any) -> Attempt:
         policy = self._policy(method, replace(self.settings, **changes))
-        return run_attempt(
+        attempt = run_attempt(
             self.environment,
             self.around(policy),
             policy.settings,
@@ -63,6 +63,7 @@ class _Task:
             self.watcher,
             self.approver,
         )
+        return concluded(self.environment, attempt)
 
     def chains(self, enough: Callable[[list[int], int], bool]) -> list[Attempt]:
         """Sample chains of thought until `enough(votes for each answer, chains to come)`."""

@@ -1,52 +1,59 @@
-"""`ask` and `check`."""
+"""`ask` and `check`, and the answering that `chat` shares."""
 
-from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from localagent.cli import options as shared
+from localagent.cli.answers import answer_json, say_cited_answer
 from localagent.cli.approval import approval_arguments
-from localagent.cli.live import Live, episode_json, say_answer
+from localagent.cli.live import Live
 from localagent.cli.terminal import say_json
 from localagent.core.settings import searches
+
+if TYPE_CHECKING:
+    from localagent.agents.conversation import Speaker
+    from localagent.core.episode import Episode
+    from localagent.envs.wikipedia.environment import Wikipedia
+    from localagent.retrieval.corpus import Corpus
 
 
 @click.command()
 @click.argument("question")
-@shared.corpus_options
-@shared.near_miss_option
-@shared.approval_options
-@shared.agent_options
-@shared.common_options
+@shared.answering_options
 def ask(question: str, **options: Any) -> None:
-    """Answer a question, citing the pages read."""
-    _answer(question, False, options)
+    """Answer a question and quote the evidence, or say that the pages hold no answer."""
+    _answer_one(question, False, options)
 
 
 @click.command()
 @click.argument("claim")
-@shared.corpus_options
-@shared.near_miss_option
-@shared.approval_options
-@shared.agent_options
-@shared.common_options
+@shared.answering_options
 def check(claim: str, **options: Any) -> None:
-    """Judge a claim: SUPPORTS, REFUTES or NOT ENOUGH INFO."""
-    _answer(claim, True, options)
+    """Judge a claim, and quote the evidence: SUPPORTS, REFUTES or NOT ENOUGH INFO."""
+    _answer_one(claim, True, options)
 
 
-def _answer(text: str, claim: bool, options: dict[str, Any]) -> None:
-    from localagent.envs.wikipedia import Wikipedia
+def _answer_one(text: str, claim: bool, options: dict[str, Any]) -> None:
+    from localagent.envs.wikipedia.environment import Wikipedia
+
+    corpus = open_corpus(options)
+    task = Wikipedia(text, corpus, claim=claim, near_miss=options["near_miss"])
+    episode = answer(shared.load_agent(options, None), task, options)
+    if options["as_json"]:
+        say_json(answer_json(episode))
+
+
+def open_corpus(options: dict[str, Any]) -> "Corpus":
     from localagent.retrieval.corpus import Corpus
 
     needed = searches(options["strategy"])
-    corpus = Corpus(shared.corpus_path(options["index"], options["corpus"], required=needed))
-    task = Wikipedia(text, corpus, claim=claim, near_miss=options["near_miss"])
-    agent = shared.load_agent(options, None)
+    return Corpus(shared.corpus_path(options["index"], options["corpus"], required=needed))
+
+
+def answer(agent: "Speaker", task: "Wikipedia", options: dict[str, Any]) -> "Episode":
+    """Show the steps as they come, and then the result, unless that is wanted as JSON."""
     episode = agent.run(task, watcher=Live(options["as_json"]), **approval_arguments(options))
-    if options["as_json"]:
-        support = [asdict(sentence) for sentence in episode.result.support]
-        say_json(episode_json(episode) | {"sources": episode.sources, "support": support})
-    else:
-        say_answer(episode)
+    if not options["as_json"]:
+        say_cited_answer(episode, reply=lambda on_text: agent.reply(task, episode.result, on_text))
+    return episode

@@ -6,7 +6,8 @@ from tempfile import TemporaryDirectory
 import click
 
 from localagent.cli import options as shared
-from localagent.cli.live import Live, episode_json, say_answer, say_game_over
+from localagent.cli.answers import answer_json, say_cited_answer
+from localagent.cli.live import Live, episode_json, say_game_over
 from localagent.cli.terminal import say, say_json
 from localagent.core.files import bundled
 
@@ -19,7 +20,7 @@ QUESTION = "In which city was the author of Frankenstein born?"
 def demo(seed: int, as_json: bool) -> None:
     """Watch a 135M model play a household task and answer a question."""
     from localagent.envs.games.household import Household
-    from localagent.envs.wikipedia import Wikipedia
+    from localagent.envs.wikipedia.environment import Wikipedia
     from localagent.llm.catalogue import TINY_MODEL
     from localagent.retrieval.build import build_index
 
@@ -35,6 +36,6 @@ def demo(seed: int, as_json: bool) -> None:
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         build_index([bundled("corpora", "sample.jsonl")], Path(folder), workers=1)
         answer = reader.run(Wikipedia(QUESTION, folder), watcher=Live(as_json))
-    say_answer(answer, as_json)
+    say_cited_answer(answer, as_json)
     if as_json:
-        say_json({"play": episode_json(game) | {"won": game.won}, "ask": episode_json(answer)})
+        say_json({"play": episode_json(game) | {"won": game.won}, "ask": answer_json(answer)})

@@ -60,4 +60,6 @@ def do(goal: str, plan: bool, out: Path | None, as_json: bool, **options: Any) -
     if as_json:
         say_json(episode_json(episode) | {"sources": episode.sources})
     else:
-        say_answer(episode, pages=corpus is not None)
+        say_answer(episode)
+        if corpus is not None:
+            say(f"Pages read: {'; '.join(episode.sources) or 'none'}")

@@ -41,7 +41,7 @@ _AS_GIVEN = (
 )  # fmt: skip
 @shared.human_goals_option
 @shared.corpus_options
-@shared.near_miss_option
+@shared.search_options
 @shared.worker_options
 @shared.agent_options
 @shared.common_options
@@ -52,7 +52,7 @@ def evaluate(out: Path, workers: int, scheduler: str | None, as_json: bool, **op
     from localagent.experiments.summary import summarise
 
     with keeping_stdout_clean(as_json):
-        plan = make_plan(options)
+        plan = make_plan(options, out)
         with progress_bars() as progress:
             run = runner.evaluate(plan, out, workers, scheduler, progress)
     if as_json:
@@ -61,7 +61,7 @@ def evaluate(out: Path, workers: int, scheduler: str | None, as_json: bool, **op
         say_report(build_report([run]))
 
 
-def make_plan(options: dict[str, Any]) -> "Plan":
+def make_plan(options: dict[str, Any], out: Path) -> "Plan":
     """Checks the data first, so that a mistake shows before a model is downloaded."""
     from dataclasses import replace
 
@@ -94,7 +94,8 @@ def make_plan(options: dict[str, Any]) -> "Plan":
     if policy != "model":
         return replace(plan, policy=_baseline(kind, policy))
     model, adapter = shared.model_files(options, kind)
-    return replace(plan, model=str(model), adapter=str(adapter) if adapter else None)
+    plan = replace(plan, model=str(model), adapter=str(adapter) if adapter else None)
+    return plan.with_search_settled(out)
 
 
 def _check_usage(benchmark: str | None, options: dict[str, Any]) -> None:

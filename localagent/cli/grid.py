@@ -25,7 +25,9 @@ def grid(file: Path, out: Path, workers: int, scheduler: str | None, as_json: bo
 
     described = read_grid(file)
     plans = {
-        name: make_plan(_beside(file.parent, asdict(described) | settings | {"model": model}))
+        name: make_plan(
+            _beside(file.parent, asdict(described) | settings | {"model": model}), out / name
+        )
         for name, (model, settings) in described.cells().items()
     }
     with progress_bars() as progress:

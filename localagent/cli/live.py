@@ -11,6 +11,10 @@ _LINES: tuple[tuple[str, dict[str, Any]], ...] = (
     ("Thought: ", {"fg": "cyan"}),
     ("Action: ", {"fg": "green", "bold": True}),
 )
+_WHY_NO_ANSWER = {
+    "gave_up": "the pages that were found do not hold one",
+    "unsupported": "the pages that were found do not bear out the model's guess",
+}
 
 
 class Live(Watcher):
@@ -64,15 +68,10 @@ def say_game_over(episode: Episode, err: bool = False) -> None:
     say(text, err=err, bold=True)
 
 
-def say_answer(episode: Episode, err: bool = False, pages: bool = True) -> None:
-    if episode.stop_reason == "gave_up" and episode.result.method == "aiso":
-        say("No answer: the evidence does not hold one.", err=err, bold=True)
-    elif episode.answer is None:
-        say(f"No answer: {episode.stop_reason}.", err=err, bold=True)
+def say_answer(episode: Episode, err: bool = False) -> None:
+    if episode.answer is None:
+        why = _WHY_NO_ANSWER.get(episode.stop_reason or "", episode.stop_reason)
+        say(f"No answer: {why}.", err=err, bold=True)
     else:
         forced = "" if episode.stop_reason == "finished" else f" (forced: {episode.stop_reason})"
         say(f"Answer: {episode.answer}{forced}", err=err, bold=True)
-    for support in episode.result.support:
-        say(f"  ({support.title}) {support.text}", err=err)
-    if pages:
-        say(f"Pages read: {'; '.join(episode.sources) or 'none'}", err=err)

@@ -13,6 +13,7 @@ import click
 
 from localagent.cli import (
     ask,
+    chat,
     completion,
     demo,
     do,
@@ -46,9 +47,9 @@ def cli() -> None:
 
 
 for _command in (
-    ask.ask, ask.check, completion.completion, demo.demo, do.do, doctor.doctor, evaluate.evaluate,
-    grid.grid, index.index, play.play, pull.pull, replay.replay, report.report, search.search,
-    teach.teach,
+    ask.ask, ask.check, chat.chat, completion.completion, demo.demo, do.do, doctor.doctor,
+    evaluate.evaluate, grid.grid, index.index, play.play, pull.pull, replay.replay, report.report,
+    search.search, teach.teach,
 ):  # fmt: skip
     cli.add_command(_command)
 

@@ -14,7 +14,7 @@ from localagent.core.files import read_text
 from localagent.core.settings import AISO_PARTS, CHOICES, MAX_SAMPLES, Settings, layered
 
 if TYPE_CHECKING:
-    from localagent.agents.agent import Agent
+    from localagent.agents.conversation import Speaker
 
 Command = Callable[..., Any]
 PATH = click.Path(path_type=Path)
@@ -78,9 +78,14 @@ corpus_options = _together(
     click.option("--index", type=PATH, metavar="DIR", help="An index that `index` built."),
     click.option("--corpus", type=PATH, metavar="FILE", help="A small file to search in memory."),
 )
-near_miss_option = click.option(
-    "--near-miss", type=click.Choice(["passages", "titles"]), default="passages",
-    help="What a search that names no page gives. The paper's is titles.",
+search_options = _together(
+    _choice("search", "Show the passages that bear on the question, or pages' starts. [focused]"),
+    _switch("rerank", "Let a small model pick a focused search's passages. [on, in English]"),
+    _switch("abstain", "Give no answer unless the pages bear one out. [on]"),
+    click.option(
+        "--near-miss", type=click.Choice(["passages", "titles"]), default="passages",
+        help="What a plain search that names no page gives. The paper's is titles.",
+    ),
 )  # fmt: skip
 wording_option = click.option(
     "--wording", type=click.Choice(["move", "put"]), default="move",
@@ -139,6 +144,9 @@ agent_options = _together(
         "--without", metavar="PARTS", help=f"What AISO does without, from {','.join(AISO_PARTS)}."
     ),
 )
+answering_options = _together(
+    corpus_options, search_options, approval_options, agent_options, common_options
+)
 
 
 def overrides(options: dict[str, Any]) -> dict[str, Any]:
@@ -183,12 +191,12 @@ def model_files(options: dict[str, Any], kind: str | None) -> tuple[Path, Path |
     return path.absolute(), chosen.path.absolute() if chosen else None
 
 
-def load_agent(options: dict[str, Any], kind: str | None) -> "Agent":
-    from localagent.agents.agent import Agent
+def load_agent(options: dict[str, Any], kind: str | None) -> "Speaker":
+    from localagent.agents.conversation import Speaker
 
     settings = overrides(options)
     model, adapter = model_files(options, kind)
     runtime = {
         name: options[name] for name in ("threads", "context", "gpu_layers") if name in options
     }
-    return Agent(model, adapter, **runtime, **settings)
+    return Speaker(model, adapter, **runtime, **settings)

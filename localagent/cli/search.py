@@ -18,13 +18,24 @@ def search(
     query: str, index: Path | None, corpus: Path | None, limit: int, full: bool, as_json: bool
 ) -> None:
     """Search an index, with no model. An exact title or redirect comes first."""
-    from localagent.retrieval.corpus import Corpus
+    from localagent.retrieval.corpus import Corpus, Hit
+    from localagent.retrieval.shortlist import shortlist
 
     pages = Corpus(shared.corpus_path(index, corpus, required=True))
     hits = pages.search(query, limit)
     if close := pages.suggest(query):
         say(f"Did you mean: {'; '.join(page.title for page in close)}?\n", err=as_json, fg="yellow")
-    texts = [hit.page.text if full else hit.text for hit in hits]
+    named = {page.title for page in [*close, pages.page(query)] if page}
+
+    def shown(hit: Hit) -> str:
+        if full:
+            return hit.page.text
+        if hit.page.title in named:
+            return hit.text
+        passages = shortlist(pages.store, query, [(0.0, hit.page)])
+        return passages[0].text if passages else ""
+
+    texts = [shown(hit) for hit in hits]
     if as_json:
         say_json(
             [

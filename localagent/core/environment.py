@@ -7,8 +7,9 @@ from typing import Any, Protocol
 from localagent.core.actions import Action, Verb
 from localagent.core.episode import Attempt
 from localagent.core.files import bundled, read_text
+from localagent.core.settings import Settings
 
-FINISH = "finish"
+FINISH, GIVE_UP = "finish", "give_up"
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Briefing:
     In the instructions, `{actions}` stands for the verbs with their descriptions and `{verbs}`
     for their names. `examples` is TOML text. `compact` takes an attempt and a compaction level,
     and gives a text for the task and one for each observation. `settings` are defaults.
+    `focused` is the briefing that takes this one's place when the search is focused.
     """
 
     name: str = "custom"
@@ -52,6 +54,10 @@ class Briefing:
     examples: str = ""
     compact: Callable[[Attempt, str], list[str]] | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
+    focused: "Briefing | None" = None
+
+    def under(self, settings: Settings) -> "Briefing":
+        return self.focused if self.focused and settings.search == "focused" else self
 
 
 def bundled_briefing(name: str, **rest: Any) -> Briefing:
@@ -69,3 +75,9 @@ def bundled_briefing(name: str, **rest: Any) -> Briefing:
 
 def briefing_of(environment: Environment) -> Briefing:
     return getattr(environment, "briefing", None) or Briefing()
+
+
+def concluded(environment: Environment, attempt: Attempt) -> Attempt:
+    """An environment of pages has the last word: it cites an answer, or withholds it."""
+    conclude = getattr(environment, "cite", None) if briefing_of(environment).focused else None
+    return conclude(attempt) if conclude else attempt

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 StopReason = Literal[
-    "finished", "max_steps", "max_tokens", "max_seconds", "loop", "gave_up", "error"
+    "finished", "max_steps", "max_tokens", "max_seconds", "loop", "gave_up", "unsupported", "error"
 ]
 Method = Literal["standard", "cot", "act", "react", "aiso"]
 
@@ -24,6 +24,7 @@ class Step:
     seconds: float = 0.0
     proposed: str | None = None
     refusal: str | None = None
+    log_probability: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,9 @@ class Attempt:
     """One pass of the loop. `stop_reason` is None while it runs.
 
     `task` is the first observation, and `verbs` the (usage, description) pairs it offered.
-    An answer beside any reason but `finished` was forced at the limit. AISO also leaves the
-    titles of its final `evidence`, and the sentences that `support` its answer.
+    An answer beside any reason but `finished` was forced at the limit. `support` holds the
+    sentences that are cited for the answer, and `evidence` the titles that AISO ended with.
+    `relevance` lists every score that the reranker gave, in order, so that a replay needs none.
     """
 
     task: str
@@ -53,6 +55,7 @@ class Attempt:
     stop_reason: StopReason | None = None
     evidence: tuple[str, ...] = ()
     support: tuple[Support, ...] = ()
+    relevance: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -107,6 +110,7 @@ def attempt_from_json(record: dict[str, Any]) -> Attempt:
     verbs = [(usage, description) for usage, description in record["verbs"]]
     fields: dict[str, Any] = record | {"steps": tuple(steps), "verbs": tuple(verbs)}
     fields["evidence"] = tuple(record.get("evidence", ()))
+    fields["relevance"] = tuple(record.get("relevance", ()))
     fields["support"] = tuple(Support(**support) for support in record.get("support", ()))
     return Attempt(**fields)
 

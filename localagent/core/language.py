@@ -55,6 +55,10 @@ def step_reserve(thought_tokens: int, action_tokens: int) -> int:
     return thought_tokens + action_tokens + 32
 
 
+Rerank = Callable[[str, Sequence[str]], list[float]]
+"""Scores how well each passage answers a query, as log-odds."""
+
+
 class LanguageModel(Protocol):
     context_size: int
 

@@ -18,10 +18,13 @@ class Options:
 
 @dataclass(frozen=True)
 class Decision:
+    """`log_probability` is how likely the model found the step that it wrote."""
+
     thought: str
     action: str
     tokens_read: int = 0
     tokens_written: int = 0
+    log_probability: float = 0.0
 
 
 Policy = Callable[[Attempt, Options], Decision | None]

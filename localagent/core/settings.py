@@ -18,6 +18,7 @@ CHOICES = {
     "grammar": ("off", "syntax", "observed", "admissible"),
     "compaction": ("none", "brief", "notes", "recall"),
     "labels": ("words", "terse"),
+    "search": ("focused", "plain"),
 }
 MAX_SAMPLES = 64
 _RANGES = {
@@ -57,6 +58,9 @@ class Settings:
     sample_temperature: float = 0.7
     without: str = ""
     action_tokens: int = 64
+    search: str = "plain"
+    rerank: bool = True
+    abstain: bool = True
 
     def __post_init__(self) -> None:
         for field in fields(self):

@@ -7,7 +7,7 @@ from localagent.envs.games.household import household_briefing
 from localagent.envs.games.textworld import textworld_briefing
 from localagent.envs.shop.shop import shop_briefing
 from localagent.envs.tools.toolbox import tools_briefing
-from localagent.envs.wikipedia import wikipedia_briefing
+from localagent.envs.wikipedia.environment import wikipedia_briefing
 
 BRIEFINGS: dict[str, Callable[[], Briefing]] = {
     "household": household_briefing,

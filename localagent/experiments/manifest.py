@@ -12,6 +12,7 @@ from localagent.agents.prompt import PROMPT_FORMAT
 from localagent.core.environment import Briefing
 from localagent.core.files import sha256_of
 from localagent.core.settings import Settings
+from localagent.llm.catalogue import RERANKER, stored_path
 from localagent.llm.header import weights_sha256
 from localagent.retrieval.corpus import Corpus
 
@@ -24,7 +25,9 @@ def describe(
     briefing: Briefing, settings: Settings, inputs: dict[str, Any], data_hash: str | None
 ) -> dict[str, Any]:
     """`inputs` holds the paths of the `model`, `adapter`, `data` and `corpus`, or None."""
+    briefing = briefing.under(settings)
     prompts = PROMPT_FORMAT, briefing.instructions, briefing.direct_instructions, briefing.examples
+    reranks = settings.search == "focused" and settings.rerank
     return {
         "environment": briefing.name,
         "settings": asdict(settings),
@@ -32,6 +35,7 @@ def describe(
         "sha256": {
             "model": inputs["model"] and weights_sha256(Path(inputs["model"])),
             "adapter": inputs["adapter"] and sha256_of(Path(inputs["adapter"])),
+            "reranker": weights_sha256(stored_path(RERANKER)) if reranks else None,
             "data": data_hash,
             "corpus": inputs["corpus"] and Corpus(inputs["corpus"]).sha256,
             "prompts": hashlib.sha256(repr(prompts).encode()).hexdigest(),

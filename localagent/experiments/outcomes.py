@@ -3,9 +3,9 @@
 The paper's authors read each trajectory. These rules only approximate that reading.
 """
 
-from localagent.core.answers import normalise
+from localagent.core.answers import holds, normalise
 from localagent.core.episode import Episode
-from localagent.envs.wikipedia import VERDICTS
+from localagent.envs.wikipedia.environment import VERDICTS
 from localagent.experiments.scoring import f1, page_recall
 from localagent.experiments.tasks import Task
 
@@ -21,10 +21,14 @@ def outcome(task: Task, episode: Episode, correct: bool) -> str:
     if correct:
         if gold is None:
             return "won"
-        supported = _quoted(gold, episode) if _quotable(gold) else _retrieved(task, episode)
+        given = answer or gold
+        supported = _quoted(given, episode) if _quotable(given) else _retrieved(task, episode)
         return "correct" if supported else "correct but unsupported"
-    if gold and answer and _quotable(gold) and f1(answer, gold) >= NEAR_MISS_F1:
+    quotable = [label for label in task.labels if label and _quotable(label)]
+    if answer and any(f1(answer, label) >= NEAR_MISS_F1 for label in quotable):
         return "near miss of the label"
+    if episode.stop_reason == "unsupported":
+        return "answer withheld"
     if episode.stop_reason in ("loop", "gave_up"):
         return str(episode.stop_reason).replace("_", " ")
     if not episode.result.steps or not episode.result.steps[-1].well_formed:
@@ -45,11 +49,12 @@ def _quotable(answer: str) -> bool:
 
 
 def _quoted(answer: str, episode: Episode) -> bool:
-    return any(f" {normalise(answer)} " in f" {normalise(s.observation)} " for s in episode.steps)
+    return any(holds(step.observation, answer) for step in episode.steps)
 
 
 def _retrieved(task: Task, episode: Episode) -> bool:
     if task.evidence:
         return page_recall(task, episode) == 1
-    gold = task.gold or ""
-    return _quoted(gold, episode) if _quotable(gold) else bool(episode.sources)
+    if _quotable(task.gold or ""):
+        return any(_quoted(label, episode) for label in task.labels)
+    return bool(episode.sources)

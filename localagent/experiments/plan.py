@@ -1,11 +1,11 @@
 """A plan says what to run. It is plain data, so that any worker can be handed it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from localagent.agents.agent import settings_for
+from localagent.agents.agent import has_reranker, settings_for
 from localagent.core.environment import Briefing, Environment
 from localagent.core.errors import LocalAgentError
 from localagent.core.files import sha256_of
@@ -15,11 +15,13 @@ from localagent.envs.games.household import Household
 from localagent.envs.games.textworld import TextWorld
 from localagent.envs.own import OwnEnvironment
 from localagent.envs.shop.shop import Shop
-from localagent.envs.wikipedia import NEAR_MISSES, Wikipedia
+from localagent.envs.wikipedia.environment import NEAR_MISSES, Wikipedia, wikipedia_briefing
 from localagent.experiments.manifest import describe
+from localagent.experiments.runfolder import MANIFEST, read_run
 from localagent.experiments.tasks import Task, game_tasks, generated_tasks, question_tasks
 from localagent.experiments.worlds import GOALS, cooking_tasks, shop_tasks, story_tasks
 from localagent.llm.adapter import find_adapter
+from localagent.llm.catalogue import RERANKER, find_model
 from localagent.retrieval.corpus import Corpus
 
 ENVIRONMENTS = {
@@ -60,11 +62,30 @@ class Plan:
             return OwnEnvironment(self.maker, self.first_seed).briefing
         if self.benchmark == "textworld" and _all_cooking(self.data):
             return BRIEFINGS["cooking"]()
+        if self.benchmark in QUESTIONS:
+            return wikipedia_briefing(ENVIRONMENTS[self.benchmark], self.near_miss)
         return BRIEFINGS[ENVIRONMENTS[self.benchmark]]()
 
     def settings(self) -> Settings:
         adapter = find_adapter(self.adapter) if self.adapter else None
-        return settings_for(self.briefing(), adapter, self.overrides)
+        plain = {"search": "plain"} if self.maker else {}
+        return settings_for(self.briefing(), adapter, self.overrides | plain)
+
+    def with_search_settled(self, out: Path) -> "Plan":
+        """Fix the defaults that depend on the data and the machine, so that the run records them."""
+        if self.settings().search == "plain":
+            return self
+        if (out / MANIFEST).is_file() and "search" not in read_run(out).manifest["settings"]:
+            # It was begun by a release that had only the plain search.
+            return replace(self, overrides={"search": "plain"} | self.overrides)
+        rerank = self.overrides.get("rerank")
+        if rerank is None:
+            rerank = Corpus(self.corpus).store.stemmer == "english" and has_reranker()
+        elif rerank:
+            find_model(RERANKER)
+        # HotpotQA names each question's evidence, so none of its questions is unanswerable.
+        abstain = not all(task.facts for task in replace(self, limit=None).tasks()[0])
+        return replace(self, overrides={"rerank": rerank, "abstain": abstain} | self.overrides)
 
     def check(self) -> None:
         """Refuse a plan under which every task would fail."""

@@ -49,7 +49,9 @@ class Recorder(Watcher):
                 return self._decision
             step = self._earlier[0]
             action = step.proposed or step.action
-            return Decision(step.thought, action, step.tokens_read, step.tokens_written)
+            return Decision(
+                step.thought, action, step.tokens_read, step.tokens_written, step.log_probability
+            )
 
         return decide
 

@@ -1,18 +1,20 @@
 """Rerunning a run's recorded actions, with no model."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from localagent.agents.loop import run_attempt
 from localagent.agents.policies import scripted
 from localagent.core.actions import parse_action
 from localagent.core.download import Progress, quietly
-from localagent.core.environment import Environment
+from localagent.core.environment import Environment, concluded
 from localagent.core.episode import Attempt
 from localagent.core.errors import LocalAgentError
+from localagent.core.language import Rerank
 from localagent.core.policy import Decision
-from localagent.core.settings import Settings
+from localagent.core.settings import Settings, layered
 from localagent.envs.tools.toolbox import Toolbox
-from localagent.envs.wikipedia import Wikipedia
+from localagent.envs.wikipedia.environment import Wikipedia
 from localagent.experiments.errands import ERRAND
 from localagent.experiments.plan import OWN, Plan
 from localagent.experiments.runfolder import Run
@@ -52,7 +54,7 @@ def replay(
         )
     near_miss = manifest["options"]["near_miss"]
     plan = Plan(manifest["benchmark"], data or inputs["data"], near_miss=near_miss, maker=maker)
-    pages = Corpus(pages)
+    pages, settings = Corpus(pages), layered(manifest["settings"])
     for number, result in enumerate(run.results, 1):
         task, episode = result.task, result.episode
         environment = plan.environment(task, pages) if episode.attempts else None
@@ -60,9 +62,9 @@ def replay(
             (f"attempt {count}, {where}", recorded, replayed)
             for count, attempt in enumerate(episode.attempts, 1)
             if environment
-            for where, recorded, replayed in _rerun(environment, attempt)
+            for where, recorded, replayed in _rerun(environment, attempt, settings)
         ]
-        scores = score(plan.benchmark, task, episode, manifest["settings"]["strategy"])
+        scores = score(plan.benchmark, task, episode, settings)
         checks.append(("the scores", result.scores, scores))
         for where, recorded, replayed in checks:
             if recorded != replayed:
@@ -89,12 +91,21 @@ def _replay_errand(run: Run, corpus: str | None) -> Difference | None:
     return None
 
 
-def _rerun(environment: Environment, recorded: Attempt) -> list[tuple[str, object, object]]:
-    actions = scripted(Decision(step.thought, step.action) for step in recorded.steps)
+def _rerun(
+    environment: Environment, recorded: Attempt, settings: Settings
+) -> list[tuple[str, object, object]]:
+    actions = scripted(
+        Decision(step.thought, step.action, log_probability=step.log_probability)
+        for step in recorded.steps
+    )
     unlimited = Settings(max_steps=len(recorded.steps) + 1, loop_guard=False, force_answer=False)
+    focused = settings.search == "focused"
     if recorded.method == "aiso" and isinstance(environment, Wikipedia):
         environment = environment.functions()
-    fresh = run_attempt(environment, actions, unlimited, recorded.method)
+    elif focused and isinstance(environment, Wikipedia):
+        rerank = _as_recorded(recorded.relevance) if settings.rerank else None
+        environment = environment.focused(rerank, settings.abstain)
+    fresh = concluded(environment, run_attempt(environment, actions, unlimited, recorded.method))
     return [
         ("the opening", recorded.task, fresh.task),
         *(
@@ -104,4 +115,11 @@ def _rerun(environment: Environment, recorded: Attempt) -> list[tuple[str, objec
         ("the number of steps", len(recorded.steps), len(fresh.steps)),
         ("the answer", recorded.answer, fresh.answer),
         ("the reward", recorded.reward, fresh.reward),
+        *([("the citations", recorded.support, fresh.support)] if focused else []),
     ]
+
+
+def _as_recorded(relevance: Iterable[float]) -> Rerank:
+    """A reranker's scores differ a little between machines, so a replay uses the run's own."""
+    scores = iter(relevance)
+    return lambda query, passages: [next(scores, 0.0) for _ in passages]

@@ -1,9 +1,11 @@
 """Scores for one episode, by each benchmark's own definition."""
 
 from collections import Counter
+from collections.abc import Iterable
 
-from localagent.core.answers import normalise
+from localagent.core.answers import holds, normalise
 from localagent.core.episode import Episode
+from localagent.core.settings import Settings
 from localagent.experiments.tasks import Task
 from localagent.retrieval.page import title_key
 
@@ -12,15 +14,24 @@ HEADLINES = {"hotpotqa": "em", "fever": "accuracy"} | dict.fromkeys(
 )
 """Each benchmark's main metric. It is 1 for a task done right and 0 otherwise."""
 ALL_OR_NOTHING = {*HEADLINES.values(), "evidence", "sp_em", "joint_em", "lost"}
+ALL_OR_NOTHING |= {"right", "wrong", "unanswered"}
+LONGEST_RIGHT_ANSWER = 15
+"""In words. A longer one could hold a label by reciting a page."""
 
 
-def score(benchmark: str, task: Task, episode: Episode, strategy: str = "") -> dict[str, float]:
+def score(
+    benchmark: str, task: Task, episode: Episode, settings: Settings | None = None
+) -> dict[str, float]:
+    settings = settings or Settings()
     if HEADLINES[benchmark] == "success":
         return _game_scores(benchmark, episode)
-    answer, gold = episode.answer, task.gold or ""
-    scores = {HEADLINES[benchmark]: float(answer is not None and exact_match(answer, gold))}
+    answer, strategy = episode.answer, settings.strategy
+    exact = answer is not None and any(exact_match(answer, label) for label in task.labels)
+    scores = {HEADLINES[benchmark]: float(exact)}
     if benchmark == "hotpotqa":
-        scores["f1"] = f1(answer or "", gold)
+        scores["f1"] = max(f1(answer or "", label) for label in task.labels)
+        if task.answers or task.page_is_present is not None or settings.search == "focused":
+            scores |= _shares(task, episode)
     if task.evidence:
         scores["page_recall"] = page_recall(task, episode)
     if strategy == "aiso" and task.evidence:
@@ -29,6 +40,20 @@ def score(benchmark: str, task: Task, episode: Episode, strategy: str = "") -> d
     if strategy == "aiso" and task.facts:
         scores |= _support_scores(task, episode, scores["em"])
     return scores
+
+
+def _shares(task: Task, episode: Episode) -> dict[str, float]:
+    """`right` counts only where the page is present. A crash is wrong, and not an abstention."""
+    right = episode.answer is not None and is_right(episode.answer, task.labels)
+    unanswered = episode.answer is None and not episode.error
+    shares = {} if task.page_is_present is False else {"right": float(right)}
+    return shares | {"wrong": float(not right and not unanswered), "unanswered": float(unanswered)}
+
+
+def is_right(answer: str, labels: Iterable[str]) -> bool:
+    """Whether it is short, and holds one of the labels."""
+    short = len(answer.split()) <= LONGEST_RIGHT_ANSWER
+    return short and any(holds(answer, label) for label in labels)
 
 
 def _game_scores(benchmark: str, episode: Episode) -> dict[str, float]:

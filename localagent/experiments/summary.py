@@ -4,7 +4,7 @@ from collections import Counter
 from statistics import fmean
 from typing import Any
 
-from localagent.envs.wikipedia import VERDICTS
+from localagent.envs.wikipedia.environment import VERDICTS
 from localagent.experiments.intervals import interval
 from localagent.experiments.outcomes import outcome
 from localagent.experiments.runfolder import Result, Run

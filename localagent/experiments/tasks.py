@@ -2,18 +2,22 @@
 
 import hashlib
 import logging
+from ast import literal_eval
 from collections import Counter
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
 
 from localagent.core.errors import LocalAgentError
 from localagent.core.files import sha256_of
 from localagent.core.records import Record, read_records
 from localagent.envs.games.gamefile import GAME_FILE, counts, read_game
 from localagent.envs.games.generator import generate
-from localagent.envs.wikipedia import VERDICTS
+from localagent.envs.wikipedia.environment import VERDICTS
 from localagent.retrieval.formats.rows import fever_title
 from localagent.retrieval.page import clean
 
@@ -27,6 +31,7 @@ _KINDS = {
     "pick_two_obj_and_place": "put-two",
 }
 _ROOMS = {"": "kitchen", "2": "livingroom", "3": "bedroom", "4": "bathroom"}
+_TRUTH = TypeAdapter(bool)
 log = logging.getLogger("localagent")
 
 
@@ -34,7 +39,8 @@ log = logging.getLogger("localagent")
 class Task:
     """A question or claim (`text`), a game file (`game`, under the data folder), or the arguments
     of a `generated` game. Any one list in `evidence` holds all the pages that an answer needs,
-    and `facts` the page and place of each supporting sentence. Run folders hash the repr."""
+    and `facts` the page and place of each supporting sentence. `answers` lists every accepted
+    one, and `gold` is then the first. Run folders hash the repr."""
 
     id: str
     text: str = ""
@@ -44,6 +50,12 @@ class Task:
     generated: dict[str, Any] | None = None
     groups: dict[str, str] = field(default_factory=dict)
     facts: list[list[Any]] = field(default_factory=list, repr=False)
+    answers: list[str] = field(default_factory=list, repr=False)
+    page_is_present: bool | None = field(default=None, repr=False)
+
+    @property
+    def labels(self) -> list[str]:
+        return self.answers or [self.gold or ""]
 
 
 def generated_task(kind: str | None, seed: int, wording: str) -> tuple[Task, str]:
@@ -111,7 +123,8 @@ def question_tasks(path: Path, claims: bool) -> tuple[list[Task], str]:
     keys = (("claim", "question"), ("label", "answer")) if claims else (("question",), ("answer",))
     tasks = []
     for number, (where, row) in enumerate(read_records(path, "task file", keys[0]), 1):
-        text, gold = (_cell(row, names, where) for names in keys)
+        text, answers = _cell(row, keys[0], where), [] if claims else _answers(row, where)
+        gold = answers[0] if answers else _cell(row, keys[1], where)
         if claims and (gold := gold.upper().replace("_", " ")) not in VERDICTS:
             raise LocalAgentError(f"{where} has the label {gold!r}. Use: {', '.join(VERDICTS)}.")
         try:
@@ -122,13 +135,39 @@ def question_tasks(path: Path, claims: bool) -> tuple[list[Task], str]:
             raise LocalAgentError(f"{where} has malformed evidence. Mend or remove it.") from None
         name = next((row[key] for key in ("_id", "id") if row.get(key) not in (None, "")), number)
         groups = {"kind": row["type"]} if isinstance(row.get("type"), str) and row["type"] else {}
-        tasks.append(Task(clean(str(name)), text, gold, evidence, groups=groups, facts=facts))
+        task = Task(clean(str(name)), text, gold, evidence, groups=groups, facts=facts)
+        present = None if claims else _page_is_present(row, where)
+        tasks.append(replace(task, answers=answers, page_is_present=present))
     if not tasks:
         raise LocalAgentError(f"{path} holds no task. Give it a row with a {keys[0][0]}.")
     name, uses = Counter(task.id for task in tasks).most_common(1)[0]
     if uses > 1:
         raise LocalAgentError(f"{path} uses the id {name!r} {uses} times. Make each id unique.")
-    return tasks, hashlib.sha256(repr(tasks).encode()).hexdigest()
+    extras = [(t.answers, t.page_is_present) for t in tasks]
+    given = any(answers or present is not None for answers, present in extras)
+    return tasks, hashlib.sha256(repr((tasks, extras) if given else tasks).encode()).hexdigest()
+
+
+def _answers(row: Record, where: str) -> list[str]:
+    """A list, which a spreadsheet's cell holds as JSON or as Python prints it, or a single one."""
+    given = row.get("answers") or (row["answer"] if isinstance(row.get("answer"), list) else [])
+    if isinstance(given, str) and given.lstrip().startswith("["):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            given = literal_eval(given.strip())
+    answers = given if isinstance(given, list) else [given]
+    if not all(isinstance(answer, str | int | float) for answer in answers):
+        raise LocalAgentError(f"{where} has malformed answers. Give a list of texts.")
+    return [text for answer in answers if (text := clean(str(answer)))]
+
+
+def _page_is_present(row: Record, where: str) -> bool | None:
+    given = row.get("page_is_present")
+    if given is None or given == "":
+        return None
+    try:
+        return _TRUTH.validate_python(given.strip() if isinstance(given, str) else given)
+    except ValidationError:
+        raise LocalAgentError(f"{where} has page_is_present {given!r}. Use true or false.") from None
 
 
 def _cell(row: Record, names: tuple[str, ...], where: str) -> str:

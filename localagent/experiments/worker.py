@@ -33,15 +33,13 @@ def run_task(plan: Plan, task: Task) -> Result:
             return failed(
                 plan, task, f"{type(error).__name__}: {error}", time.monotonic() - started
             )
-        scores = score(plan.benchmark, task, episode, _loaded[0].settings.strategy)
+        scores = score(plan.benchmark, task, episode, _loaded[0].settings)
         return Result(task, episode, scores, time.monotonic() - started)
 
 
 def failed(plan: Plan, task: Task, error: str, seconds: float = 0.0) -> Result:
     episode = Episode(task.id, (), error=error)
-    return Result(
-        task, episode, score(plan.benchmark, task, episode, plan.settings().strategy), seconds
-    )
+    return Result(task, episode, score(plan.benchmark, task, episode, plan.settings()), seconds)
 
 
 class _Worker:

@@ -13,8 +13,10 @@ from localagent.llm.header import parts_of
 from localagent.llm.shelves import find_shelved, shelved_models
 
 TINY_MODEL = "smollm2-135m"
-QUESTION_MODEL = "qwen3-4b"
+QUESTION_MODEL = "smollm3-3b"
 EMBEDDER = "minilm"
+RERANKER = "reranker"
+_LARGE = 2 * 10**9
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class CatalogueModel:
     revision: str
     files: dict[str, tuple[int, str]]
     chat: bool = True
+    precision: str = "Q8_0"
 
     @property
     def size(self) -> int:
@@ -84,14 +87,24 @@ def _pull(name: str, offline: bool, progress: Progress) -> Path:
             else:
                 from localagent.llm.convert import convert
 
-                convert(folder, path, name, progress)
+                convert(folder, path, name, progress, model.precision)
             shutil.rmtree(folder)
     except LocalAgentError as error:
-        smaller = [
-            f"--model {other} ({readable_size(entry.size)})"
-            for other, entry in catalogue().items()
-            if entry.size < model.size and entry.chat and model.chat
-        ]
-        hint = f" Or choose a smaller model: {' or '.join(smaller)}." if smaller else ""
-        raise LocalAgentError(f"{error}{hint}") from None
+        raise LocalAgentError(f"{error}{_alternatives(model)}") from None
     return path
+
+
+def _alternatives(missing: CatalogueModel) -> str:
+    """What does the same work as a large chat model. An untaught small one does not."""
+    models = catalogue()
+    large = [name for name, model in models.items() if model.size > _LARGE]
+    if missing.size <= _LARGE:
+        return ""
+    held = [f"--model {name} is on disk" for name in large if stored_path(name).exists()]
+    reader, caller = (readable_size(models[name].size) for name in ("flan-t5-base", "smollm2-360m"))
+    ways = [
+        *held,
+        f"--strategy aiso ({reader}) answers questions and claims",
+        f"--model smollm2-360m ({caller}) calls tools",
+    ]
+    return f" Or do without it: {'; '.join(ways)}."

@@ -18,10 +18,18 @@ from numpy.typing import NDArray
 
 from localagent.core.errors import LocalAgentError
 from localagent.core.settings import MAX_SAMPLES
+from localagent.llm.header import read_header
 from localagent.llm.memory import BATCH, DEFAULT_CONTEXT
 from localagent.llm.threads import default_threads
 
 Logits = NDArray[np.float32]
+# llama.cpp copies these weights into a layout that suits the CPU. Mapping the file as well would
+# hold them in memory twice.
+_REARRANGED = (
+    llama.LLAMA_FTYPE_MOSTLY_Q4_0,
+    llama.LLAMA_FTYPE_MOSTLY_Q4_K_S,
+    llama.LLAMA_FTYPE_MOSTLY_Q4_K_M,
+)
 
 _complaints: deque[str] = deque(maxlen=4)
 
@@ -67,6 +75,9 @@ class Context:
         _complaints.clear()
         loading = llama.llama_model_default_params()
         loading.n_gpu_layers = gpu_layers
+        on_cpu = not (gpu_layers and llama.llama_supports_gpu_offload())
+        if on_cpu and read_header(path).metadata.get("general.file_type") in _REARRANGED:
+            loading.load_mode = llama.LLAMA_LOAD_MODE_NONE
         model = _loaded(llama.llama_model_load_from_file(os.fsencode(path), loading), path)
         owned.callback(llama.llama_model_free, model)
         self.vocabulary = llama.llama_model_get_vocab(model)
@@ -84,7 +95,7 @@ class Context:
         options.n_threads = options.n_threads_batch = threads or default_threads()
         options.kv_unified = True  # Without it, copying part of a sequence aborts the process.
         options.swa_full = True  # Lets a sliding-window cache rewind.
-        if not (gpu_layers and llama.llama_supports_gpu_offload()):
+        if on_cpu:
             # On a CPU it speeds up one long read, and slows the short batches that steps are.
             options.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_DISABLED
         for name, value in (changes or {}).items():
@@ -119,6 +130,10 @@ class Context:
 
     def embedding(self, sequence: int) -> NDArray[np.float32]:
         return _copied(llama.llama_get_embeddings_seq(self._context, sequence), self._depth)
+
+    def rank(self, sequence: int) -> float:
+        """A reranker's score for what it has just encoded."""
+        return float(llama.llama_get_embeddings_seq(self._context, sequence)[0])
 
     def _feed(self, step: Any, runs: Sequence[Run], logits: bool) -> Iterator[list[int]]:
         """Run `step` on each batch. Yields the slots that then hold logits."""

@@ -1,4 +1,4 @@
-"""Safetensors to GGUF (Q8_0), without torch: the Llama architecture, T5 and BERT."""
+"""Safetensors to GGUF, without torch: the Llama architecture, SmolLM3, T5 and BERT."""
 
 import json
 from pathlib import Path
@@ -11,18 +11,25 @@ from numpy.typing import NDArray
 from localagent.core.download import Progress, quietly
 from localagent.core.errors import LocalAgentError
 from localagent.core.files import atomic, read_text
-from localagent.llm.convert_encoders import describe_bert, describe_t5
+from localagent.llm.convert_encoders import describe_bert, describe_t5, is_reranker, reranker_tensors
 from localagent.llm.weights import Tensors, add_weight, read_json, read_safetensors, write_gguf
 
 
-def convert(folder: Path, out: Path, name: str, progress: Progress = quietly) -> None:
+def convert(
+    folder: Path, out: Path, name: str, progress: Progress = quietly, precision: str = "Q8_0"
+) -> None:
     config = read_json(folder / "config.json")
     kind = config.get("model_type")
-    describe = {"llama": _describe_llama, "t5": describe_t5, "bert": describe_bert}.get(kind)
+    describe = {
+        "llama": _describe_llama,
+        "smollm3": _describe_llama,
+        "t5": describe_t5,
+        "bert": describe_bert,
+    }.get(kind)
     if not describe or config.get("rope_scaling"):
         raise LocalAgentError(
-            f"{folder} is not a plain Llama-architecture model, T5 or BERT, which are all that "
-            "localagent converts. Download a GGUF of it, or use llama.cpp's converter."
+            f"{folder} is not a plain Llama-architecture model, SmolLM3, T5 or BERT, which are all "
+            "that localagent converts. Download a GGUF of it, or use llama.cpp's converter."
         )
     shards = sorted(folder.glob("*.safetensors"))
     if not shards:
@@ -31,12 +38,14 @@ def convert(folder: Path, out: Path, name: str, progress: Progress = quietly) ->
         writer = gguf.GGUFWriter(draft, kind, use_temp_file=True)
         try:
             writer.add_name(name)
-            quantise = kind != "bert"  # So small a model runs a third faster as it is.
-            writer.add_file_type(gguf.LlamaFileType["MOSTLY_Q8_0" if quantise else "ALL_F32"])
+            if kind == "bert":  # So small a model runs a third faster as it is.
+                precision = "F32"
+            file_type = "ALL_F32" if precision == "F32" else f"MOSTLY_{precision}"
+            writer.add_file_type(gguf.LlamaFileType[file_type])
             writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
             describe(writer, folder, config)
             for done, (target, values) in enumerate(_renamed(shards, config)):
-                add_weight(writer, target, values, quantise)
+                add_weight(writer, target, values, precision)
                 progress("Converting tensors to GGUF", done, None)
         except (KeyError, ValueError, TypeError) as error:
             raise LocalAgentError(
@@ -116,9 +125,10 @@ def _renamed(shards: list[Path], config: dict[str, Any]) -> Tensors:
     kind = config["model_type"]
     layers = config.get("num_hidden_layers") or config["num_layers"]
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH[kind.upper()], layers)
-    heads = config["num_attention_heads"] if kind == "llama" else None
+    heads = config["num_attention_heads"] if kind in ("llama", "smollm3") else None
     rotated = {"attn_q": heads, "attn_k": heads and config.get("num_key_value_heads", heads)}
-    for source, values in (tensor for shard in shards for tensor in read_safetensors(shard)):
+    tensors: Tensors = (tensor for shard in shards for tensor in read_safetensors(shard))
+    for source, values in reranker_tensors(tensors) if is_reranker(config) else tensors:
         name = names.get_name(source, try_suffixes=(".weight", ".bias"))
         if name is None or source.endswith("inv_freq") or source.startswith("pooler."):
             continue

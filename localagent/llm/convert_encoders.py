@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import gguf
+import numpy as np
 
-from localagent.llm.weights import read_json
+from localagent.llm.weights import Tensors, read_json
 
 
 def describe_t5(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
@@ -50,7 +51,7 @@ def describe_bert(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any])
     writer.add_head_count(config["num_attention_heads"])
     writer.add_layer_norm_eps(config["layer_norm_eps"])
     writer.add_causal_attention(False)
-    writer.add_pooling_type(gguf.PoolingType.MEAN)
+    writer.add_pooling_type(gguf.PoolingType.RANK if is_reranker(config) else gguf.PoolingType.MEAN)
 
     tokenizer = read_json(folder / "tokenizer.json")
     ids, special = tokenizer["model"]["vocab"], {t["content"] for t in tokenizer["added_tokens"]}
@@ -62,10 +63,30 @@ def describe_bert(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any])
 
     writer.add_tokenizer_model("bert")
     writer.add_token_type_count(config["type_vocab_size"])
-    writer.add_token_list([spelling(text) for text in texts])
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if text in special else gguf.TokenType.NORMAL for text in texts]
-    )
+    kinds = [gguf.TokenType.CONTROL if text in special else gguf.TokenType.NORMAL for text in texts]
+    copies = [f"[SECOND{number}]" for number in range(len(texts))] if is_reranker(config) else []
+    writer.add_token_list([spelling(text) for text in texts] + copies)
+    writer.add_token_types(kinds + [gguf.TokenType.UNUSED] * len(copies))
     writer.add_bos_token_id(ids["[CLS]"])
     writer.add_sep_token_id(ids["[SEP]"])
     writer.add_unk_token_id(ids["[UNK]"])
+
+
+def is_reranker(config: dict[str, Any]) -> bool:
+    return config.get("architectures") == ["BertForSequenceClassification"]
+
+
+def reranker_tensors(tensors: Tensors) -> Tensors:
+    """A cross-encoder's tensors, with a second copy of the vocabulary for the passage's tokens.
+
+    BERT tells the query from the passage by adding a vector for each, and llama.cpp always adds
+    the query's. So the copy's embeddings carry the difference between the two.
+    """
+    named = {name.removeprefix("bert."): values for name, values in tensors}
+    words = named["embeddings.word_embeddings.weight"]
+    query, passage = named["embeddings.token_type_embeddings.weight"]
+    named["embeddings.word_embeddings.weight"] = np.concatenate([words, words + passage - query])
+    for part in ("weight", "bias"):
+        named[f"cls.output.{part}"] = named.pop(f"classifier.{part}")
+        named[f"cls.{part}"] = named.pop(f"pooler.dense.{part}")
+    yield from named.items()

@@ -1,4 +1,4 @@
-"""The two models that AISO runs: one that embeds a text, and a T5 that reads and answers."""
+"""The models that write no steps: an embedder, a reranker, and AISO's T5 reader."""
 
 from collections.abc import Sequence
 from itertools import count
@@ -17,6 +17,7 @@ from localagent.llm.memory import BATCH
 
 _TEXTS_AT_ONCE = 4  # Attention spans the whole batch, so a larger one is slower.
 _START = 0
+_QUERY_TOKENS, _PASSAGE_TOKENS = 96, 256
 
 
 class Embedder:
@@ -34,6 +35,28 @@ class Embedder:
             self._context.encode([Run(piece, 0, n) for n, piece in enumerate(pieces)])
             vectors += [self._context.embedding(n) for n in range(len(some))]
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)
+
+
+class Reranker:
+    """A cross-encoder, as `convert_encoders.reranker_tensors` lays it out."""
+
+    def __init__(self, path: Path, threads: int | None = None, gpu_layers: int = -1) -> None:
+        options = {"embeddings": True, "n_seq_max": 1}
+        self._context = Context(path, None, BATCH, threads, gpu_layers, options)
+        self._second_copy = llama.llama_vocab_n_tokens(self._context.vocabulary) // 2
+
+    def __call__(self, query: str, passages: Sequence[str]) -> list[float]:
+        """How well each passage answers the query, as log-odds: about -11 to 11.
+
+        Each is read alone, so that its score does not depend on the others.
+        """
+        vocabulary, scores = self._context.vocabulary, []
+        asked = _tokenise(vocabulary, query, _QUERY_TOKENS)
+        for passage in passages:
+            _, *tokens = _tokenise(vocabulary, passage, _PASSAGE_TOKENS)
+            self._context.encode([Run(asked + [t + self._second_copy for t in tokens], 0)])
+            scores.append(round(self._context.rank(0), 2))
+        return scores
 
 
 class T5:

@@ -74,7 +74,7 @@ class LlamaModel:
         while not writer.done:
             writer.advance(self._read_to(tokens + writer.tokens))
             on_text(*writer.text())
-        return Decision(*writer.text(), read, len(writer.tokens))
+        return writer.decision(read)
 
     def sample(
         self, prompt: Prompt, form: StepForm, seeds: Sequence[int]
@@ -110,7 +110,7 @@ class LlamaModel:
                     self.context.rewind(0, sequence)
                     del live[sequence]
                     free.append(sequence)
-                    yield number, Decision(*writer.text(), read, len(writer.tokens))
+                    yield number, writer.decision(read)
                     read = 0
                 rows = self.context.read(runs)
                 logits = {run.sequence: row for run, row in zip(runs, rows, strict=True)}

@@ -34,13 +34,14 @@ def read_safetensors(path: Path) -> Tensors:
         yield name, np.array(values, np.float32).reshape(entry["shape"])
 
 
-def add_weight(writer: gguf.GGUFWriter, name: str, values: Tensor, quantise: bool) -> None:
-    """To quantise is to store at Q8_0, but for vectors and rows that don't divide into blocks."""
-    if not quantise or values.ndim == 1 or values.shape[-1] % 32:
+def add_weight(writer: gguf.GGUFWriter, name: str, values: Tensor, precision: str) -> None:
+    """`precision` is a GGML type. Vectors, and rows that don't divide into blocks, stay whole."""
+    if precision == "F32" or values.ndim == 1 or values.shape[-1] % 32:
         writer.add_tensor(name, values)
-    else:
-        q8 = gguf.GGMLQuantizationType.Q8_0
-        writer.add_tensor(name, gguf.quants.quantize(values, q8), raw_dtype=q8)
+        return
+    # The vocabulary's matrices suffer most from rounding, and are a small part of the work.
+    kind = gguf.GGMLQuantizationType[precision if "blk." in name else "Q8_0"]
+    writer.add_tensor(name, gguf.quants.quantize(values, kind), raw_dtype=kind)
 
 
 def write_gguf(writer: gguf.GGUFWriter) -> None:

@@ -7,10 +7,12 @@ import numpy as np
 
 from localagent.core.errors import LocalAgentError
 from localagent.core.language import StepForm
+from localagent.core.policy import Decision
 from localagent.llm.context import Logits
 from localagent.llm.grammar import step_grammar
 from localagent.llm.tokenizer import Tokenizer
 
+TRACE = []
 _CHARACTER_KINDS = (" ", string.digits, string.ascii_letters, string.punctuation)
 _JSON_CLOSERS = '"}]),0'  # The quote comes first, since a string would take any of the others.
 
@@ -24,6 +26,7 @@ class FreeWriter:
         self._bytes = b""
         self.tokens: list[int] = []
         self.done = False
+        self._log_probability = 0.0
         self._open()
 
     def advance(self, logits: Logits) -> None:
@@ -32,6 +35,7 @@ class FreeWriter:
         if self._tokenizer.ends_turn(token):
             self.done = True
             return
+        self._weigh(token, logits)
         self._add([token])
         lines = [line for line in self._bytes.split(b"\n")[:-1] if line.strip()]
         self.done |= len(lines) > bool(self._form.thought_tokens)
@@ -43,6 +47,15 @@ class FreeWriter:
         lines = [line for line in self._bytes.decode(errors="ignore").split("\n") if line.strip()]
         thought = lines.pop(0) if self._form.thought_tokens and lines else ""
         return _unlabelled(thought, labels.thought), _unlabelled("".join(lines[:1]), labels.action)
+
+    def decision(self, tokens_read: int) -> Decision:
+        chance = round(self._log_probability, 2)
+        return Decision(*self.text(), tokens_read, len(self.tokens), chance)
+
+    def _weigh(self, token: int, logits: Logits) -> None:
+        top = logits.max()
+        self._log_probability += float(logits[token] - top - np.log(np.exp(logits - top).sum()))
+        TRACE.append((self._tokenizer.guide.decode_str([token]), float(logits[token] - top - np.log(np.exp(logits - top).sum()))))
 
     def _open(self) -> None:
         labels = self._form.labels
@@ -83,6 +96,7 @@ class ConstrainedWriter(FreeWriter):
             bits = np.frombuffer(self._matcher.compute_bitmask(), np.uint8)
             allowed = np.unpackbits(bits, bitorder="little")[: len(logits)]
             token = self._pick(np.where(allowed, logits, np.float32("-inf")))
+        self._weigh(token, logits)
         self._commit([token])
 
     def _allows(self, token: int) -> bool:

@@ -24,7 +24,7 @@ from localagent.core.policy import Policy, Watcher
 from localagent.core.references import load_function
 from localagent.core.settings import derive_seed, layered
 from localagent.envs.briefings import BRIEFINGS
-from localagent.envs.wikipedia import Wikipedia
+from localagent.envs.wikipedia.environment import Wikipedia
 from localagent.llm.adapter import ADAPTER_FORMAT, Adapter
 from localagent.llm.catalogue import catalogue, find_model
 from localagent.llm.model import LlamaModel
@@ -68,9 +68,11 @@ class _Course:
         self.recorded = {
             run: from_run(self.folder / run, self.method) for one in self.rounds for run in one.runs
         }
-        kinds = {name for name, _ in self.recorded.values()}
+        kinds = {recording.environment for recording in self.recorded.values()}
+        searches = {recording.search for recording in self.recorded.values()}
         if [file for one in self.rounds for file in self._question_files(one)]:
             kinds.add("questions")
+            searches.add("plain")
         own = None
         if recipe.environment:
             names = {one.environment or recipe.environment for one in self.rounds}
@@ -86,6 +88,8 @@ class _Course:
         self.teacher = load_function(recipe.teacher, self.folder) if recipe.teacher else None
         self.briefing = _only_briefing(kinds, own)
         self.carried = dict(recipe.settings)
+        if self.briefing.focused:
+            self.carried["search"] = _only_search(searches, recipe.settings.get("search"))
         self.settings = layered(self.briefing.settings, self.carried)
 
     def follow(self, work: Path, out: Path) -> dict[str, Any]:
@@ -135,7 +139,7 @@ class _Course:
         shown = [
             Demonstration.from_json(record) for line in read_journal(journal) for record in line
         ]
-        return shown + [d for run in one.runs for d in self.recorded[run][1]]
+        return shown + [d for run in one.runs for d in self.recorded[run].demonstrations]
 
     def _data_folder(self, name: str) -> Path:
         if self.data.name == name:
@@ -210,6 +214,17 @@ class _Course:
             "settings": {name: getattr(self.settings, name) for name in prompt} | self.carried,
             "recipe": asdict(self.recipe),
         }
+
+
+def _only_search(shown: set[str], named: str | None) -> str:
+    """An adapter must run with the kind of search that it was shown."""
+    kinds = shown | ({named} if named else set())
+    if len(kinds) > 1:
+        raise LocalAgentError(
+            "The recipe mixes the focused and the plain search. Keep to runs of one kind. "
+            "`questions` always use the plain one."
+        )
+    return kinds.pop() if kinds else "plain"
 
 
 def _only_briefing(kinds: set[str], own: Briefing | None) -> Briefing:

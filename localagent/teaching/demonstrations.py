@@ -65,8 +65,16 @@ def slipping(teacher: Policy, chance: float, seed: int) -> Policy:
     return decide
 
 
-def from_run(folder: Path, method: Method) -> tuple[str, list[Demonstration]]:
-    """The name of a run's environment, and its successful episodes."""
+@dataclass(frozen=True)
+class Recording:
+    """A run's successful episodes, with the names of its environment and its kind of search."""
+
+    environment: str
+    search: str
+    demonstrations: list[Demonstration]
+
+
+def from_run(folder: Path, method: Method) -> Recording:
     from localagent.experiments.runfolder import read_run
 
     run = read_run(folder)
@@ -83,7 +91,9 @@ def from_run(folder: Path, method: Method) -> tuple[str, list[Demonstration]]:
             f"The episodes in {folder} cannot teach {method}: they lack its thoughts or actions. "
             f'Set strategy = "{fitting}" under [settings].'
         )
-    return run.manifest["environment"], [
+    demonstrations = [
         Demonstration(replace(attempt, method=method), tuple(s.well_formed for s in attempt.steps))
         for attempt in attempts
     ]
+    search = run.manifest["settings"].get("search", "plain")
+    return Recording(run.manifest["environment"], search, demonstrations)

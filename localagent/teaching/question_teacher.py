@@ -4,7 +4,7 @@ It searches only for words that the student can see, and answers only once it ha
 Otherwise the student would learn to make things up.
 """
 
-from localagent.core.answers import normalise
+from localagent.core.answers import holds
 from localagent.core.episode import Attempt
 from localagent.core.policy import Decision, Options
 from localagent.experiments.tasks import Task
@@ -16,9 +16,9 @@ class Oracle:
     def __init__(self, task: Task, corpus: Corpus) -> None:
         self._question, self._answer = task.text, task.gold or ""
         self._pages = [page for title in task.evidence[0] if (page := corpus.page(title))]
-        self._pages.sort(key=lambda page: not _holds(page.text, self._answer))
+        self._pages.sort(key=lambda page: not holds(page.text, self._answer))
         self._compares = self._answer in ("yes", "no") or (
-            task.groups.get("kind") == "comparison" and _holds(task.text, self._answer)
+            task.groups.get("kind") == "comparison" and holds(task.text, self._answer)
         )
 
     def __call__(self, attempt: Attempt, options: Options) -> Decision | None:
@@ -30,7 +30,7 @@ class Oracle:
             unread = [page for page in self._pages if page.title not in met]
             return self._open(unread, attempt) if unread else self._finish("I can compare them.")
         for page in self._pages:
-            if any(_holds(text, self._answer) for text in _shown_of(page, attempt)):
+            if any(holds(text, self._answer) for text in _shown_of(page, attempt)):
                 return self._finish(f"{unqualified(page.title)} has the answer.")
         return self._look_up(attempt) or self._open(self._pages, attempt)
 
@@ -41,9 +41,9 @@ class Oracle:
         seen = " ".join([self._question, *(step.observation for step in attempt.steps)])
         taken = [step.action for step in attempt.steps]
         for page in pages:
-            name = page.title if _holds(seen, page.title) else unqualified(page.title)
+            name = page.title if holds(seen, page.title) else unqualified(page.title)
             if (
-                _holds(seen, name)
+                holds(seen, name)
                 and f"search[{name}]" not in taken
                 and page.title != _open_title(attempt)
             ):
@@ -53,11 +53,11 @@ class Oracle:
     def _look_up(self, attempt: Attempt) -> Decision | None:
         """If the open page holds the answer, by the question's word that reaches it soonest."""
         page = self._pages[0]
-        wanted = next((s for s in page.sentences if _holds(s, self._answer)), None)
+        wanted = next((s for s in page.sentences if holds(s, self._answer)), None)
         if page.title != _open_title(attempt) or wanted is None:
             return None
         earlier = [title_key(s) for s in page.sentences[: page.sentences.index(wanted)]]
-        words = [w for w in plain_words(self._question) if len(w) > 3 and _holds(wanted, w)]
+        words = [w for w in plain_words(self._question) if len(w) > 3 and holds(wanted, w)]
         word = min(words, key=lambda w: (sum(w in s for s in earlier), -len(w)), default=None)
         return Decision("The open page should say.", f"lookup[{word}]") if word else None
 
@@ -70,7 +70,3 @@ def _open_title(attempt: Attempt) -> str | None:
 def _shown_of(page: Page, attempt: Attempt) -> list[str]:
     seen = " ".join(step.observation for step in attempt.steps if page.title in step.sources)
     return [text for text in (page.title, *page.sentences) if text and text in seen]
-
-
-def _holds(text: str, words: str) -> bool:
-    return f" {normalise(words)} " in f" {normalise(text)} "

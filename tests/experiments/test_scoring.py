@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from localagent import Attempt, Episode, Step
 from localagent.core.episode import Support
+from localagent.core.settings import Settings
 from localagent.experiments.intervals import interval, mcnemar, paired_interval
 from localagent.experiments.outcomes import outcome
 from localagent.experiments.scoring import exact_match, f1, score
@@ -61,7 +62,7 @@ def test_joint_scores_multiply_precisions_and_recalls():
     task = Task("t", "q", "New York City", [["A", "B"]], facts=[["A", 0], ["B", 1]])
     support = (Support("A", 0, ""), Support("B", 0, ""), Support("C", 1, ""))
     attempt = Attempt("q", answer="New York", evidence=("B", "A", "C"), support=support)
-    scores = score("hotpotqa", task, Episode("t", (attempt,)), "aiso")
+    scores = score("hotpotqa", task, Episode("t", (attempt,)), Settings(strategy="aiso"))
     precision, recall = 1 * 1 / 3, 2 / 3 * 1 / 2
     assert scores["joint_f1"] == pytest.approx(2 * precision * recall / (precision + recall))
     assert [scores[name] for name in ("sp_f1", "sp_em", "joint_em", "evidence")] == [0.4, 0, 0, 1]
@@ -95,3 +96,31 @@ def test_intervals_match_worked_values():
     assert (mcnemar(9, 1), mcnemar(0, 0)) == (22 / 1024, 1)
     low, high = paired_interval(9, 1, 100)
     assert 0 < low < 0.08 < high
+
+
+@pytest.mark.parametrize(
+    ("answer", "present", "shares"),
+    [
+        ("Aristotle", True, {"em": 1, "right": 1, "wrong": 0, "unanswered": 0}),
+        ("the Stagirite", None, {"em": 1, "right": 1, "wrong": 0, "unanswered": 0}),
+        ("It was Aristotle.", True, {"em": 0, "right": 1, "wrong": 0, "unanswered": 0}),
+        ("Aristotle" + " too" * 14, True, {"em": 0, "right": 1, "wrong": 0, "unanswered": 0}),
+        ("Aristotle" + " too" * 15, True, {"em": 0, "right": 0, "wrong": 1, "unanswered": 0}),
+        ("Aristotles", True, {"em": 0, "right": 0, "wrong": 1, "unanswered": 0}),
+        (None, True, {"em": 0, "right": 0, "wrong": 0, "unanswered": 1}),
+        (None, False, {"em": 0, "wrong": 0, "unanswered": 1}),
+        ("Philip", False, {"em": 0, "wrong": 1, "unanswered": 0}),
+        ("Aristotle", False, {"em": 1, "wrong": 0, "unanswered": 0}),
+    ],
+)
+def test_right_wrong_and_unanswered(answer, present, shares):
+    labels = ["Aristotle", "Stagirite"]
+    task = Task("t", "Who?", labels[0], answers=labels, page_is_present=present)
+    scores = score("hotpotqa", task, episode(answer))
+    assert {name: value for name, value in scores.items() if name != "f1"} == shares
+
+
+def test_a_crash_is_wrong_and_no_abstention():
+    task = Task("t", "Who?", "Ann", page_is_present=False)
+    scores = score("hotpotqa", task, Episode("t", (), error="boom"))
+    assert (scores["wrong"], scores["unanswered"]) == (1, 0)

@@ -76,3 +76,37 @@ def test_the_official_files_have_their_official_sizes(alfworld, data):
         split_folder(alfworld, None)
     assert len(question_tasks(data / "hotpotqa/dev_tune.json", False)[0]) == 182
     assert len(question_tasks(data / "fever/dev.jsonl", True)[0]) == 8008
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"question": "When?", "answers": ["1818", "in 1818"], "page_is_present": false}',
+        '{"question": "When?", "answer": [1818, "in 1818"], "page_is_present": 0}',
+        'question,answers,page_is_present\nWhen?,"[""1818"", ""in 1818""]",FALSE',
+        "Question;Answers;Page_is_present\nWhen?;['1818', 'in 1818'];no",
+    ],
+)
+def test_a_list_of_answers_reads_the_same_however_it_is_saved(text):
+    Path("rows").write_text(text + "\n")
+    (task,), _ = question_tasks(Path("rows"), False)
+    assert (task.gold, task.labels, task.page_is_present) == ("1818", ["1818", "in 1818"], False)
+
+
+def test_every_answer_and_the_pages_presence_are_in_the_hash():
+    row = {"question": "Q?", "answers": ["A"]}
+    rows = [row, row | {"answers": ["A", "B"]}, row | {"page_is_present": False}]
+    assert len({question_tasks(write_rows("rows", [one]), False)[1] for one in rows}) == 3
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ({"answers": [["A"]]}, "malformed answers"),
+        ({"answers": []}, "has no answer"),
+        ({"answer": "A", "page_is_present": "maybe"}, "true or false"),
+    ],
+)
+def test_bad_answers_are_named(cells, message):
+    with pytest.raises(LocalAgentError, match=message):
+        question_tasks(write_rows("rows", [{"question": "Q?"} | cells]), False)

@@ -8,17 +8,26 @@ import pytest
 from localagent import LocalAgentError
 from localagent.llm.context import Context, Run
 from localagent.llm.convert import convert
+from localagent.llm.encoders import Reranker
 
 
-def test_a_conversion_gives_the_logits_of_transformers(model_path):
-    """Random bfloat16 weights, with grouped heads, under SmolLM2's vocabulary."""
+@pytest.mark.parametrize(
+    ("family", "precision", "error"),
+    [("Llama", "Q8_0", 0.05), ("SmolLM3", "Q8_0", 0.05), ("SmolLM3", "Q4_0", 0.4)],
+)
+def test_a_conversion_gives_the_logits_of_transformers(model_path, family, precision, error):
+    """Random bfloat16 weights, with grouped heads, under SmolLM2's vocabulary.
+
+    SmolLM3 leaves out the rotation in every fourth layer.
+    """
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
     torch.manual_seed(0)
-    config = transformers.LlamaConfig(
-        vocab_size=49152, hidden_size=128, intermediate_size=256, num_hidden_layers=2,
+    config = getattr(transformers, f"{family}Config")(
+        vocab_size=49152, hidden_size=128, intermediate_size=256, num_hidden_layers=2 if family == "Llama" else 4,
+        pad_token_id=0,
         num_attention_heads=4, num_key_value_heads=2, initializer_range=0.1, rope_theta=500.0,
     )  # fmt: skip
-    original = transformers.LlamaForCausalLM(config).to(torch.bfloat16)
+    original = getattr(transformers, f"{family}ForCausalLM")(config).to(torch.bfloat16)
     original.save_pretrained("tiny")
     fields = gguf.GGUFReader(model_path).fields
     vocabulary = {text: n for n, text in enumerate(fields["tokenizer.ggml.tokens"].contents())}
@@ -29,11 +38,34 @@ def test_a_conversion_gives_the_logits_of_transformers(model_path):
     )
     Path("tiny/tokenizer_config.json").write_text("{}")
 
-    convert(Path("tiny"), Path("tiny.gguf"), "tiny")
+    convert(Path("tiny"), Path("tiny.gguf"), "tiny", precision=precision)
     tokens = list(range(300, 340))
     (found,) = Context(Path("tiny.gguf"), None, 512, None, 0).read([Run(tokens, 0)])
     expected = original.float()(torch.tensor([tokens])).logits[0, -1].detach().numpy()
-    assert np.abs(found - expected).mean() < 0.05 * expected.std()
+    assert np.abs(found - expected).mean() < error * expected.std()
+
+
+def test_a_cross_encoder_gives_the_scores_of_transformers():
+    """Its passage is marked as the second text, which llama.cpp does not do by itself."""
+    torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
+    torch.manual_seed(0)
+    special, words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]"], ["who", "wrote", "it", "ann", "did"]
+    ids = {text: number for number, text in enumerate(special + words)}
+    config = transformers.BertConfig(
+        vocab_size=len(ids), hidden_size=64, intermediate_size=64, num_hidden_layers=2,
+        num_attention_heads=2, num_labels=1, initializer_range=0.3,
+    )  # fmt: skip
+    original = transformers.BertForSequenceClassification(config).eval()
+    original.save_pretrained("tiny")
+    tokenizer = {"model": {"vocab": ids}, "added_tokens": [{"content": t} for t in special]}
+    Path("tiny/tokenizer.json").write_text(json.dumps(tokenizer))
+
+    convert(Path("tiny"), Path("tiny.gguf"), "tiny")
+    (found,) = Reranker(Path("tiny.gguf"))("who wrote it", ["ann did"])
+    tokens = torch.tensor([[2, 4, 5, 6, 3, 7, 8, 3]])
+    marked = original(tokens, token_type_ids=torch.tensor([[0] * 5 + [1] * 3])).logits.item()
+    assert found == pytest.approx(marked, abs=0.03)
+    assert found != pytest.approx(original(tokens).logits.item(), abs=0.1)
 
 
 def test_another_architecture_is_refused():

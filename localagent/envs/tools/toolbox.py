@@ -15,7 +15,7 @@ from localagent.envs.tools.servers import server_tools
 from localagent.envs.tools.timeouts import TimedOut, within
 from localagent.envs.tools.tool import Tool, from_function
 from localagent.envs.tools.workspace import Workspace
-from localagent.envs.wikipedia import Wikipedia
+from localagent.envs.wikipedia.environment import Wikipedia
 from localagent.retrieval.corpus import Corpus
 
 LONGEST_OUTPUT = 4000

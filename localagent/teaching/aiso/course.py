@@ -23,7 +23,7 @@ from localagent.core.files import parse_json, sha256_of, write_json
 from localagent.core.records import read_records
 from localagent.core.settings import derive_seed, layered
 from localagent.core.tables import from_table
-from localagent.envs.wikipedia import VERDICTS
+from localagent.envs.wikipedia.environment import VERDICTS
 from localagent.llm.adapter import ADAPTER_FORMAT
 from localagent.llm.catalogue import find_model
 from localagent.retrieval.formats.rows import fever_text

@@ -15,7 +15,7 @@ from localagent.core.episode import Attempt
 from localagent.core.policy import Decision, Options
 from localagent.core.settings import Settings
 from localagent.envs.functions import PAGES_A_SEARCH
-from localagent.envs.wikipedia import Wikipedia
+from localagent.envs.wikipedia.environment import Wikipedia
 from localagent.experiments.tasks import Task
 from localagent.retrieval.corpus import Corpus
 from localagent.teaching.aiso.fitting import Group

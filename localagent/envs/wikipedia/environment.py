@@ -1,19 +1,26 @@
 """Wikipedia as an environment: the ReAct paper's search, lookup and finish."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from localagent.core.actions import Action, Parameter, Verb
 from localagent.core.environment import Briefing, Observation, bundled_briefing
+from localagent.core.episode import Attempt
 from localagent.core.errors import LocalAgentError
+from localagent.core.language import Rerank
 from localagent.envs.functions import Functions
+from localagent.envs.wikipedia.citations import Reading
+from localagent.envs.wikipedia.focused import FocusedWikipedia
 from localagent.retrieval.corpus import Corpus, opening
 from localagent.retrieval.page import Page, clean, title_key
+from localagent.retrieval.shortlist import sentences_of
 
 VERDICTS = ("SUPPORTS", "REFUTES", "NOT ENOUGH INFO")
 NEAR_MISSES = ("passages", "titles")
 PASSAGES, TITLES = 3, 5
+_FOCUSED = {"search": "focused", "max_steps": 4, "thought_tokens": 32}
 _READING = (
     Verb("search[{title}]", "opens the page with that title, or else shows the closest ones"),
     Verb("lookup[{words}]", "shows the next sentence of the open page that holds the words"),
@@ -44,8 +51,9 @@ class Wikipedia:
         if near_miss not in NEAR_MISSES:
             raise LocalAgentError(f"near_miss is {near_miss!r}. Choose passages or titles.")
         self.task_id = f"{'Claim' if claim else 'Question'}: {clean(text)}"
-        self.briefing = wikipedia_briefing("claims" if claim else "questions")
+        self.briefing = wikipedia_briefing("claims" if claim else "questions", near_miss)
         self._corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
+        self.language = self._corpus.store.stemmer
         self._verbs = (*_READING, _VERDICT if claim else _ANSWER)
         self._text, self._near_miss = clean(text), near_miss
         self.reset()
@@ -62,6 +70,25 @@ class Wikipedia:
             return Observation("", done=True, answer=argument)
         text, sources = self._search(argument) if action.verb == "search" else self._find(argument)
         return Observation(text, self._verbs, sources=tuple(sources))
+
+    def focused(self, rerank: Rerank | None, abstain: bool) -> FocusedWikipedia:
+        """The same task, with the focused search."""
+        return FocusedWikipedia(
+            self.task_id, self._text, self._corpus, self.briefing, self._verbs[-1], rerank, abstain
+        )
+
+    def cite(self, attempt: Attempt) -> Attempt:
+        """A plain search quotes what supports its answer, and never withholds one."""
+        read = [
+            sentence
+            for step in attempt.steps
+            for title in step.sources
+            if (page := self._corpus.page(title))
+            for sentence in sentences_of(page)
+            if sentence.text in step.observation
+        ]
+        reading = Reading(self._text, read, self._corpus.store, rerank=None)
+        return replace(attempt, support=reading.support(attempt))
 
     def functions(self) -> Functions:
         """The same task, with AISO's actions."""
@@ -102,5 +129,16 @@ class Wikipedia:
 
 
 @cache
-def wikipedia_briefing(name: str) -> Briefing:
-    return bundled_briefing(name, settings={"max_steps": 5 if name == "claims" else 7})
+def wikipedia_briefing(name: str, near_miss: str = "passages") -> Briefing:
+    """The paper's titles are a kind of plain search, so they make that the default."""
+    settings = {
+        "max_steps": 5 if name == "claims" else 7,
+        "search": "plain" if near_miss == "titles" else "focused",
+    }
+    plain = bundled_briefing(name, settings=settings)
+    focused = replace(
+        bundled_briefing(f"{name}-focused", settings=_FOCUSED),
+        name=name,
+        direct_instructions=plain.direct_instructions,
+    )
+    return replace(plain, focused=focused)

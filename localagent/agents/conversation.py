@@ -1,0 +1,63 @@
+"""What a model says around an episode: a follow-up made whole, and a reply in full sentences."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from localagent.agents.agent import Agent
+from localagent.agents.aiso.policy import Aiso
+from localagent.agents.prompt import build_prompt
+from localagent.core.actions import Verb
+from localagent.core.environment import Environment, briefing_of
+from localagent.core.episode import Attempt
+from localagent.core.files import bundled, read_text
+from localagent.core.language import Labels, LanguageModel, Prompt, StepForm
+from localagent.core.policy import Options
+
+REMEMBERED = 3
+"""A follow-up may refer to this many earlier questions."""
+QUESTION_TOKENS, REPLY_TOKENS = 96, 200
+_ANY_LINE = Options((Verb("{text}"),))
+
+Exchange = tuple[str, str | None]
+"""A question that stands alone, and its answer."""
+
+
+class Speaker(Agent):
+    @property
+    def _talker(self) -> LanguageModel | None:
+        """AISO, and a model with a taught adapter, can only write steps."""
+        taught = self._adapter and self._adapter.card
+        return None if taught or isinstance(self._model, Aiso) else self._model
+
+    @property
+    def talks(self) -> bool:
+        return self._talker is not None
+
+    def restate(self, question: str, earlier: Sequence[Exchange]) -> str:
+        """The question, with whatever it takes from the conversation spelt out."""
+        if not (self._talker and earlier) or self._talker.count(question) > QUESTION_TOKENS // 2:
+            return question
+        lines = [f"Earlier: {asked} ({answer or 'no answer'})" for asked, answer in earlier]
+        prompt = Prompt(_text("restate"), "\n".join([*lines[-REMEMBERED:], f"New: {question}"]))
+        return _line(self._talker, prompt, "Alone: ", QUESTION_TOKENS, lambda text: None)
+
+    def reply(self, task: Environment, attempt: Attempt, on_text: Callable[[str], None]) -> None:
+        """Word a cited answer. The transcript goes on, so its pages are not read again."""
+        if not (self._talker and attempt.support):
+            return
+        settings = replace(self._settings(task), action_tokens=REPLY_TOKENS)
+        last = replace(attempt.steps[-1], observation=_text("reply"))
+        asked = replace(attempt, steps=(*attempt.steps[:-1], last))
+        prompt = build_prompt(asked, briefing_of(task), settings, self._talker)
+        _line(self._talker, prompt, "Reply: ", REPLY_TOKENS, on_text)
+
+
+def _line(
+    model: LanguageModel, prompt: Prompt, label: str, tokens: int, on_text: Callable[[str], None]
+) -> str:
+    form = StepForm(_ANY_LINE, labels=Labels("", label, ""), thought_tokens=0, action_tokens=tokens)
+    return model.complete(prompt, form, 0, lambda thought, text: on_text(text)).action
+
+
+def _text(name: str) -> str:
+    return read_text(bundled("environments", f"conversation/{name}.txt"), "prompt").strip()

@@ -1,0 +1,1 @@
+"""Questions and claims, over pages to search."""

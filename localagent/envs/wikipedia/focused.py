@@ -1,0 +1,137 @@
+"""Wikipedia with a focused search: each action shows the passages that bear on the question."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from localagent.core.actions import Action, Verb
+from localagent.core.environment import FINISH, GIVE_UP, Briefing, Observation
+from localagent.core.episode import Attempt
+from localagent.core.language import Rerank
+from localagent.retrieval.corpus import Corpus
+from localagent.retrieval.page import Page, title_key
+from localagent.retrieval.shortlist import Passage, passages_of, shortlist
+
+PAGES = 20
+"""BM25's best pages give the candidate passages."""
+FOR_THE_QUESTION, FOR_THE_QUERY, FROM_THE_PAGE = 16, 6, 8
+"""How many candidates the reranker reads, of each kind."""
+MOST_SHOWN, MARGIN, RELEVANT = 3, 2.0, 1.5
+"""Reading is what takes time. So a passage joins the best one only if its score is close to that
+one's, and high enough to be relevant."""
+MEANINGS = 10
+_READING = (
+    Verb("search[{words}]", "shows the best passages, and opens the page if the words are a title"),
+    Verb("lookup[{words}]", "shows another passage of the open page, about the words"),
+)
+_GIVE_UP = Verb(GIVE_UP, "ends the task when the pages do not hold the answer")
+
+
+class FocusedWikipedia:
+    """No passage is shown twice, so a repeated action moves down its ranking.
+
+    With no `rerank`, BM25's order stands. With `abstain`, a question may end with no answer.
+    """
+
+    def __init__(
+        self,
+        task: str,
+        text: str,
+        corpus: Corpus,
+        briefing: Briefing,
+        finish: Verb,
+        rerank: Rerank | None,
+        abstain: bool,
+    ) -> None:
+        self.task_id, self.briefing = task, briefing
+        self._text, self._corpus, self._reranker = text, corpus, rerank
+        self._abstains = abstain and not finish.parameters  # A claim has NOT ENOUGH INFO.
+        self._verbs = (*_READING, finish, *([_GIVE_UP] if self._abstains else []))
+        self.reset()
+
+    def reset(self) -> Observation:
+        self._page: Page | None = None
+        self._shown: list[Passage] = []
+        self._relevance: list[float] = []
+        return Observation(self.task_id, self._verbs)
+
+    def step(self, action: Action) -> Observation:
+        if action.verb == GIVE_UP:
+            return Observation("", done=True)
+        argument = action.arguments[0].strip()
+        if action.verb == FINISH:
+            return Observation("", done=True, answer=argument)
+        return self._search(argument) if action.verb == "search" else self._lookup(argument)
+
+    def cite(self, attempt: Attempt) -> Attempt:
+        return replace(attempt, relevance=tuple(self._relevance))
+
+    def _search(self, query: str) -> Observation:
+        page, notice = self._corpus.page(query), ""
+        if page and page.candidates:
+            page, notice = None, f"{page.title} may mean: {'; '.join(page.candidates[:MEANINGS])}."
+        start = self._start_of(page) if page else []
+        own = self._within(page, self._text) if page else self._found(query, FOR_THE_QUERY)
+        if not self._shown:  # The first search is for the question itself, however it was worded.
+            best = self._best(self._text, [*self._found(self._text, FOR_THE_QUESTION), *own])
+        elif page and own:
+            best = self._best(self._text, own)
+        else:
+            best = self._best(query, self._found(query, FOR_THE_QUESTION))[: MOST_SHOWN - 1]
+        if page or best:
+            self._page = page or self._corpus.page(best[0].title)
+        return self._show([*start, *best], notice, "Nothing new matches. Try other words.")
+
+    def _lookup(self, words: str) -> Observation:
+        if self._page is None:
+            return Observation("No page is open. Search first.", self._verbs)
+        title, key = self._page.title, title_key(words)
+        found = [p for p in self._unread(passages_of(self._page)) if key in title_key(p.text)]
+        if not found:
+            near = self._within(self._page, words, FOR_THE_QUESTION)
+            if not self._reranker:
+                wanted = set(self._corpus.store.terms(words))
+                near = [p for p in near if wanted.intersection(self._corpus.store.terms(p.text))]
+            found = self._best(f"{title} {words}", near)
+        return self._show(found[:1], "", f"Nothing more in {title}.")
+
+    def _found(self, query: str, limit: int) -> list[Passage]:
+        pages = self._corpus.store.ranked(query, PAGES)
+        articles = [(score, page) for score, page in pages if not page.candidates]
+        articles = articles or [(0.0, page) for page in self._corpus.suggest(query)]
+        return self._unread(shortlist(self._corpus.store, query, articles))[:limit]
+
+    def _within(self, page: Page, query: str, limit: int = FROM_THE_PAGE) -> list[Passage]:
+        return self._unread(shortlist(self._corpus.store, query, [(0.0, page)]))[:limit]
+
+    def _start_of(self, page: Page) -> list[Passage]:
+        return self._unread([replace(p, sentences=p.sentences[:1]) for p in passages_of(page)[:1]])
+
+    def _unread(self, passages: Sequence[Passage]) -> list[Passage]:
+        read = {sentence for passage in self._shown for sentence in passage.sentences}
+        return [passage for passage in passages if not read.issuperset(passage.sentences)]
+
+    def _best(self, query: str, candidates: list[Passage]) -> list[Passage]:
+        candidates = list(dict.fromkeys(candidates))
+        if not (self._reranker and candidates):
+            return candidates[:MOST_SHOWN]
+        scores = self._rerank(query, [passage.titled for passage in candidates])
+        ranked = sorted(zip(scores, candidates, strict=True), key=lambda pair: -pair[0])
+        (top, best), *others = ranked[:MOST_SHOWN]
+        return [best, *(p for score, p in others if score > max(top - MARGIN, RELEVANT))]
+
+    def _rerank(self, query: str, texts: Sequence[str]) -> list[float]:
+        assert self._reranker
+        scores = self._reranker(query, texts)
+        self._relevance += scores
+        return scores
+
+    def _show(self, passages: list[Passage], notice: str, otherwise: str) -> Observation:
+        """A line for each page, with its sentences in their own order."""
+        self._shown += passages
+        titles = tuple(dict.fromkeys(passage.title for passage in passages))
+        lines = [notice] if notice else []
+        for title in titles:
+            sentences = dict.fromkeys(s for p in passages if p.title == title for s in p.sentences)
+            in_order = sorted(sentences, key=lambda sentence: sentence.sentence)
+            lines.append(f"({title}) {' '.join(sentence.text for sentence in in_order)}")
+        return Observation("\n".join(lines) or otherwise, self._verbs, sources=titles)
