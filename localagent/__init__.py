@@ -27,8 +27,8 @@ __all__ = [
 # Lightest first: a name is taken from the first module that has it, and later ones stay unloaded.
 _MODULES = (
     "core.errors", "core.actions", "core.approval", "core.episode", "core.environment",
-    "core.policy", "envs.tools.tool", "agents.agent", "envs.games.household", "envs.wikipedia.environment",
-    "envs.games.textworld", "envs.shop.shop", "envs.tools.toolbox",
+    "core.policy", "envs.tools.tool", "agents.agent", "envs.games.household",
+    "envs.wikipedia.environment", "envs.games.textworld", "envs.shop.shop", "envs.tools.toolbox",
 )  # fmt: skip
 
 

@@ -1,7 +1,7 @@
 """Every example in the docs, page by page and in order, at a small size.
 
-The 135M model stands in for the 3B one, small files for the downloads, and two steps for an episode.
-A recipe is cut to one short round.
+The 135M model stands in for the 3B one, small files for the downloads, and two steps for an
+episode. A recipe is cut to one short round.
 """
 
 import glob
@@ -31,7 +31,9 @@ from localagent.teaching import recipe
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 SHORT = {"max_steps": 2, "shots": 0, "thought_tokens": 4, "action_tokens": 16}
 FLAGS = [text for key, value in SHORT.items() for text in (f"--{key.replace('_', '-')}", value)]
-SMALLER = dict.fromkeys(("ask", "check", "chat", "do", "play"), FLAGS) | {"eval": [*FLAGS, "--limit", 1]}
+SMALLER = dict.fromkeys(("ask", "check", "chat", "do", "play"), FLAGS) | {
+    "eval": [*FLAGS, "--limit", 1]
+}
 INSTALLS = ("make ", "source ", ".venv/bin/pip ")
 """These made the environment that the tests run in."""
 

@@ -72,7 +72,7 @@ class Plan:
         return settings_for(self.briefing(), adapter, self.overrides | plain)
 
     def with_search_settled(self, out: Path) -> "Plan":
-        """Fix the defaults that depend on the data and the machine, so that the run records them."""
+        """Fix the defaults that depend on the data and the machine, for the run to record."""
         if self.settings().search == "plain":
             return self
         if (out / MANIFEST).is_file() and "search" not in read_run(out).manifest["settings"]:

@@ -167,7 +167,9 @@ def _page_is_present(row: Record, where: str) -> bool | None:
     try:
         return _TRUTH.validate_python(given.strip() if isinstance(given, str) else given)
     except ValidationError:
-        raise LocalAgentError(f"{where} has page_is_present {given!r}. Use true or false.") from None
+        raise LocalAgentError(
+            f"{where} has page_is_present {given!r}. Use true or false."
+        ) from None
 
 
 def _cell(row: Record, names: tuple[str, ...], where: str) -> str:

@@ -11,7 +11,12 @@ from numpy.typing import NDArray
 from localagent.core.download import Progress, quietly
 from localagent.core.errors import LocalAgentError
 from localagent.core.files import atomic, read_text
-from localagent.llm.convert_encoders import describe_bert, describe_t5, is_reranker, reranker_tensors
+from localagent.llm.convert_encoders import (
+    describe_bert,
+    describe_t5,
+    is_reranker,
+    reranker_tensors,
+)
 from localagent.llm.weights import Tensors, add_weight, read_json, read_safetensors, write_gguf
 
 

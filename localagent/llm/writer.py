@@ -12,7 +12,6 @@ from localagent.llm.context import Logits
 from localagent.llm.grammar import step_grammar
 from localagent.llm.tokenizer import Tokenizer
 
-TRACE = []
 _CHARACTER_KINDS = (" ", string.digits, string.ascii_letters, string.punctuation)
 _JSON_CLOSERS = '"}]),0'  # The quote comes first, since a string would take any of the others.
 
@@ -55,7 +54,6 @@ class FreeWriter:
     def _weigh(self, token: int, logits: Logits) -> None:
         top = logits.max()
         self._log_probability += float(logits[token] - top - np.log(np.exp(logits - top).sum()))
-        TRACE.append((self._tokenizer.guide.decode_str([token]), float(logits[token] - top - np.log(np.exp(logits - top).sum()))))
 
     def _open(self) -> None:
         labels = self._form.labels

@@ -53,8 +53,8 @@ def test_any_text_is_a_question(agent, sample, text):
 
 def test_ask_shows_supporting_sentences_or_says_that_there_is_no_answer(cli, aiso_pulled, sample):
     aiso = ("--corpus", sample, "--strategy", "aiso")
-    assert "  (Mary Shelley) Mary Shelley was an English" in cli("ask", TWO_HOPS, *aiso).out
-    assert "does not hold one" in cli("ask", "Who is the coach of the Denver Broncos?", *aiso).out
+    assert 'born in London in 1797." (Mary Shelley)' in cli("ask", TWO_HOPS, *aiso).out
+    assert "do not hold one" in cli("ask", "Who is the coach of the Denver Broncos?", *aiso).out
 
 
 def test_a_run_repeats_on_two_workers_and_replays(cli, aiso_pulled):

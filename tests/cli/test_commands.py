@@ -40,11 +40,12 @@ def test_check_gives_a_verdict_by_every_prompted_method(cli, pulled, sample, str
     assert all(isinstance(step["observation"], str) for step in reply["steps"])
 
 
-def test_ask_streams_its_steps_and_cites_pages(cli, pulled, sample):
+def test_ask_streams_its_steps(cli, pulled, sample):
     cli("index", sample, "--out", "index")
-    shown = cli("ask", "Who wrote Frankenstein?", "--index", "index", *QUICK).out
+    shown = cli("ask", "Who wrote Frankenstein?", "--index", "index", *QUICK, "--no-abstain").out
     assert re.search(r"Thought: .+\nAction: search\[.+\]\nObservation: .+", shown)
-    assert re.search(r"\nAnswer: .+\nPages read: .*Frankenstein", shown)
+    assert "(Frankenstein) Frankenstein is a novel by Mary Shelley." in shown
+    assert "\nAnswer: " in shown
 
 
 def test_a_users_own_instructions_and_examples_are_recorded(cli):

@@ -44,7 +44,7 @@ def test_everything_runs_in_a_namespace_with_no_network(pulled, sample, monkeypa
         pytest.skip("network namespaces are not available")
     monkeypatch.delenv("LOCALAGENT_OFFLINE")
     run(*NO_NETWORK, *COMMAND, "index", sample, "--out", "index")
-    quick = ("--model", "smollm2-135m", "--shots", 1, "--max-steps", 2)
+    quick = ("--model", "smollm2-135m", "--shots", 1, "--max-steps", 2, "--no-abstain")
     assert "Answer:" in run(*NO_NETWORK, *COMMAND, "ask", "Who?", "--index", "index", *quick)
     shown = run(
         *NO_NETWORK, *COMMAND, "eval", "alfworld", "--generated", 1, "--out", "run", "--json"

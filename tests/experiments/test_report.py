@@ -15,7 +15,7 @@ HOSTILE = '=1+1 </p><script>document.title="owned"</script><img src=x> \x1b[2J [
 
 def write_run(name, answers, benchmark="hotpotqa", gold="Oslo", **settings):
     with open_run(
-        Path(name), Plan(benchmark, overrides=settings).manifest(len(answers), "h")
+        Path(name), Plan(benchmark, overrides=settings | {"rerank": False}).manifest(len(answers), "h")
     ) as run:
         for number, answer in enumerate(answers):
             task = Task(str(number), HOSTILE, gold, groups={"kind": HOSTILE})
@@ -42,7 +42,7 @@ def test_runs_are_compared_task_by_task(cli, runs):
 
 def test_a_differing_protocol_earns_a_warning(cli, runs):
     write_run("longer", ["Oslo"] * 4, max_steps=9)
-    assert "max_steps (7 against 9)" in cli("report", "first", "longer").err
+    assert "max_steps (4 against 9)" in cli("report", "first", "longer").err
 
 
 def test_a_baseline_earns_no_warning_about_the_prompt(cli):

@@ -23,8 +23,8 @@ def test_a_conversion_gives_the_logits_of_transformers(model_path, family, preci
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
     torch.manual_seed(0)
     config = getattr(transformers, f"{family}Config")(
-        vocab_size=49152, hidden_size=128, intermediate_size=256, num_hidden_layers=2 if family == "Llama" else 4,
-        pad_token_id=0,
+        vocab_size=49152, hidden_size=128, intermediate_size=256, pad_token_id=0,
+        num_hidden_layers=2 if family == "Llama" else 4,
         num_attention_heads=4, num_key_value_heads=2, initializer_range=0.1, rope_theta=500.0,
     )  # fmt: skip
     original = getattr(transformers, f"{family}ForCausalLM")(config).to(torch.bfloat16)

@@ -15,7 +15,7 @@ JUDGEMENTS = ("yes", "no", "supports", "refutes")
 """Answers that no page spells out."""
 REWORDED = 0.7
 """A sentence holds a reworded answer if it has this share of its words, weighed by rarity."""
-_SEARCH = re.compile(r"search\[(.+)\]")
+_OPEN_QUESTION = re.compile(r"(?i)(who|whom|whose|what|when|where|which|why|how)\b")
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class Reading:
         if not answer or answer == UNDECIDED:
             return ()
         reason = f"{self.question} {attempt.steps[-1].thought}"
+        if answer.lower() in ("yes", "no") and _OPEN_QUESTION.match(self.question):
+            return ()
         if normalise(answer) in JUDGEMENTS or self._is_a_choice(answer):
             return self._on_each_subject(reason)
         stating = self._best(self._stating(answer), reason)

@@ -7,6 +7,7 @@ from localagent.core.actions import Action, Verb
 from localagent.core.environment import FINISH, GIVE_UP, Briefing, Observation
 from localagent.core.episode import Attempt
 from localagent.core.language import Rerank
+from localagent.envs.wikipedia.citations import Reading
 from localagent.retrieval.corpus import Corpus
 from localagent.retrieval.page import Page, title_key
 from localagent.retrieval.shortlist import Passage, passages_of, shortlist
@@ -63,12 +64,29 @@ class FocusedWikipedia:
         return self._search(argument) if action.verb == "search" else self._lookup(argument)
 
     def cite(self, attempt: Attempt) -> Attempt:
+        """Add the sentences that support the answer, or withhold one that is only a guess."""
+        sentences = list(dict.fromkeys(s for passage in self._shown for s in passage.sentences))
+        rerank = self._rerank if self._reranker else None
+        reading = Reading(self._text, sentences, self._corpus.store, rerank)
+        attempt = replace(attempt, support=reading.support(attempt))
+        if attempt.answer is None and attempt.stop_reason == "finished":
+            attempt = replace(attempt, stop_reason="gave_up")
+        elif attempt.answer is not None and self._abstains and not self._borne_out(attempt):
+            attempt = replace(attempt, answer=None, support=(), stop_reason="unsupported")
         return replace(attempt, relevance=tuple(self._relevance))
+
+    def _borne_out(self, attempt: Attempt) -> bool:
+        if not (attempt.support and self._reranker):
+            return bool(attempt.support)
+        quotes = " ".join(f"{sentence.title}: {sentence.text}" for sentence in attempt.support)
+        (relevance,) = self._rerank(self._text, [quotes])
+        return relevance + attempt.steps[-1].log_probability >= 0
 
     def _search(self, query: str) -> Observation:
         page, notice = self._corpus.page(query), ""
         if page and page.candidates:
-            page, notice = None, f"{page.title} may mean: {'; '.join(page.candidates[:MEANINGS])}."
+            notice = f"{page.title} may mean: {'; '.join(page.candidates[:MEANINGS])}."
+            page = None
         start = self._start_of(page) if page else []
         own = self._within(page, self._text) if page else self._found(query, FOR_THE_QUERY)
         if not self._shown:  # The first search is for the question itself, however it was worded.

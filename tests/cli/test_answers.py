@@ -1,0 +1,61 @@
+"""What `ask` and `chat` print, with a script in the model's place."""
+
+import io
+
+import pytest
+from support import ScriptedModel
+
+MODEL = ("--model", "smollm2-135m")
+BORN = "Marie Curie was a physicist and chemist, born in Warsaw in 1867."
+RIGHT = ("search[Marie Curie]", "finish[Warsaw]")
+
+
+@pytest.fixture
+def script(pulled, monkeypatch):
+    def use(*lines):
+        model = ScriptedModel(lines)
+        monkeypatch.setattr("localagent.llm.model.LlamaModel", lambda *arguments: model)
+        return model
+
+    return use
+
+
+def test_json_holds_a_short_answer_and_its_quote(cli, script, sample):
+    script(*RIGHT)
+    reply = cli("ask", "where was marie curie born", "--corpus", sample, *MODEL, "--json").json
+    assert reply["answer"] == "Warsaw"
+    assert reply["citations"] == [{"title": "Marie Curie", "quote": BORN}]
+
+
+def test_a_person_also_gets_a_reply(cli, script, sample):
+    script(*RIGHT, "She was born in Warsaw.")
+    shown = cli("ask", "where was marie curie born", "--corpus", sample, *MODEL).out
+    assert shown.endswith(f'Answer: Warsaw\nShe was born in Warsaw.\n  "{BORN}" (Marie Curie)\n')
+
+
+def test_with_no_answer_the_person_is_told_what_was_searched(cli, script, sample):
+    script(*["search[passport number]", "finish[84]"] * 2)
+    question = ("ask", "What is my passport number?", "--corpus", sample, *MODEL)
+    reply = cli(*question, "--json").json
+    assert (reply["answer"], reply["citations"]) == (None, [])
+    assert reply["searches"] == ["passport number"]
+    assert "guess.\nSearched for: passport number\nPages read: " in cli(*question).out
+
+
+def test_without_the_reranker_a_search_still_works_and_says_so(cli, script, sample, home):
+    (home / "models/reranker.gguf").unlink()
+    script(*RIGHT)
+    result = cli("ask", "where was marie curie born", "--corpus", sample, *MODEL, "--json")
+    assert result.json["answer"] == "Warsaw"
+    assert "localagent pull reranker" in result.err
+
+
+def test_a_pipe_gives_a_question_a_line_and_follow_ups_are_restated(
+    cli, script, sample, monkeypatch
+):
+    restated = "When was Marie Curie born?"
+    model = script(*RIGHT, restated, "search[Marie Curie]", "finish[1867]")
+    monkeypatch.setattr("sys.stdin", io.StringIO("where was marie curie born\n\nAnd when?\n"))
+    first, second = cli("chat", "--corpus", sample, *MODEL, "--json").json
+    assert (first["answer"], second["question"], second["answer"]) == ("Warsaw", restated, "1867")
+    assert model.prompts[2].task == "Earlier: where was marie curie born (Warsaw)\nNew: And when?"
