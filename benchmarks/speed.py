@@ -43,6 +43,7 @@ from localagent.llm.catalogue import TINY_MODEL, find_model
 from localagent.llm.model import LlamaModel
 
 SAMPLE = bundled("corpora", "sample.jsonl")
+PLAIN = {"search": "plain"}
 QUESTIONS = [
     "In which city was the author of Frankenstein born?",
     "Which river flows through the capital of Poland?",
@@ -106,7 +107,7 @@ def _same_steps(given, adapter, tasks):
 
     model.complete = both
     for number, task in enumerate(tasks):
-        run_episode(task, model, settings_for(task.briefing, adapter, {}), "task", Watcher())
+        run_episode(task, model, settings_for(task.briefing, adapter, PLAIN), "task", Watcher())
         if not number:
             seconds.clear()
     return [sum(side) / len(seconds) for side in zip(*seconds, strict=True)]
@@ -174,6 +175,7 @@ def ask(given):
     """From starting the command to the first word of its thought. Later asks give a median."""
     for name, path in given.models.items():
         flags = ["--corpus", SAMPLE, "--model", path, "--gpu-layers", given.gpu_layers]
+        flags += ["--search", "plain"]
         seconds = []
         for question in QUESTIONS:
             command = [sys.executable, "-m", "localagent", "ask", question, *map(str, flags)]

@@ -6,7 +6,8 @@ from dataclasses import replace
 from localagent.agents.agent import Agent
 from localagent.agents.aiso.policy import Aiso
 from localagent.agents.prompt import build_prompt
-from localagent.core.actions import Verb
+from localagent.core.actions import Parameter, Verb
+from localagent.core.answers import wants_explanation
 from localagent.core.environment import Environment, briefing_of
 from localagent.core.episode import Attempt
 from localagent.core.files import bundled, read_text
@@ -16,7 +17,13 @@ from localagent.core.policy import Options
 REMEMBERED = 3
 """A follow-up may refer to this many earlier questions."""
 QUESTION_TOKENS, REPLY_TOKENS = 96, 200
-_ANY_LINE = Options((Verb("{text}"),))
+# A full stop ends a sentence, unless it is inside a number or follows an initial or a short word.
+_SENTENCE = r"(?:[^.\n]|\.[0-9A-Za-z,]|[A-Z][a-z]?\. )+\.[\"')]?"
+_REPLIES = {
+    "fact": Parameter("text", pattern=_SENTENCE),
+    "explanation": Parameter("text", pattern=rf"{_SENTENCE}(?: {_SENTENCE}){{0,3}}"),
+}
+"""Left free, a small model runs on until it invents things."""
 
 Exchange = tuple[str, str | None]
 """A question that stands alone, and its answer."""
@@ -39,24 +46,32 @@ class Speaker(Agent):
             return question
         lines = [f"Earlier: {asked} ({answer or 'no answer'})" for asked, answer in earlier]
         prompt = Prompt(_text("restate"), "\n".join([*lines[-REMEMBERED:], f"New: {question}"]))
-        return _line(self._talker, prompt, "Alone: ", QUESTION_TOKENS, lambda text: None)
+        return _line(self._talker, prompt, Parameter("text"), "Alone: ", QUESTION_TOKENS)
 
     def reply(self, task: Environment, attempt: Attempt, on_text: Callable[[str], None]) -> None:
         """Word a cited answer. The transcript goes on, so its pages are not read again."""
         if not (self._talker and attempt.support):
             return
         settings = replace(self._settings(task), action_tokens=REPLY_TOKENS)
-        last = replace(attempt.steps[-1], observation=_text("reply"))
+        kind = "explanation" if wants_explanation(attempt.task) else "fact"
+        last = replace(attempt.steps[-1], observation=_text(kind))
         asked = replace(attempt, steps=(*attempt.steps[:-1], last))
         prompt = build_prompt(asked, briefing_of(task), settings, self._talker)
-        _line(self._talker, prompt, "Reply: ", REPLY_TOKENS, on_text)
+        on_text(_line(self._talker, prompt, _REPLIES[kind], "Reply: ", REPLY_TOKENS, on_text))
 
 
 def _line(
-    model: LanguageModel, prompt: Prompt, label: str, tokens: int, on_text: Callable[[str], None]
+    model: LanguageModel,
+    prompt: Prompt,
+    text: Parameter,
+    label: str,
+    tokens: int,
+    on_text: Callable[[str], None] = lambda text: None,
 ) -> str:
-    form = StepForm(_ANY_LINE, labels=Labels("", label, ""), thought_tokens=0, action_tokens=tokens)
-    return model.complete(prompt, form, 0, lambda thought, text: on_text(text)).action
+    options = Options((Verb("{text}", parameters=(text,)),))
+    labels = Labels("", label, "")
+    form = StepForm(options, labels=labels, thought_tokens=0, action_tokens=tokens, is_reply=True)
+    return model.complete(prompt, form, 0, lambda thought, line: on_text(line)).action
 
 
 def _text(name: str) -> str:

@@ -30,8 +30,9 @@ def say_cited_answer(episode: Episode, err: bool = False, reply: Reply | None = 
         _say_as_written(reply, err)
     for sentence in episode.result.support:
         say(f'  "{sentence.text}" ({sentence.title})', err=err)
-    if not episode.result.support and (searches := _searches(episode)):
-        say(f"Searched for: {'; '.join(searches)}", err=err)
+    searched = any(step.observation and step.refusal is None for step in episode.steps)
+    if searched and not episode.result.support:
+        say(f"Searched for: {'; '.join(_searches(episode)) or 'the question itself'}", err=err)
         say(f"Pages read: {'; '.join(episode.sources) or 'none'}", err=err)
 
 

@@ -80,4 +80,4 @@ def briefing_of(environment: Environment) -> Briefing:
 def concluded(environment: Environment, attempt: Attempt) -> Attempt:
     """An environment of pages has the last word: it cites an answer, or withholds it."""
     conclude = getattr(environment, "cite", None) if briefing_of(environment).focused else None
-    return conclude(attempt) if conclude else attempt
+    return conclude(attempt) if conclude and attempt.method in ("act", "react") else attempt

@@ -44,6 +44,8 @@ class StepForm:
     thought_tokens: int = 96
     temperature: float = 0.0
     action_tokens: int = 64
+    is_reply: bool = False
+    """Whether the model may end the line as it ends a reply, with its end-of-turn token."""
 
     @property
     def reserve(self) -> int:

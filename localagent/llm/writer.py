@@ -88,6 +88,8 @@ class ConstrainedWriter(FreeWriter):
         token = self._closer()
         if token is None:
             token = self._pick(logits)
+        if self._form.is_reply and self._tokenizer.ends_turn(token):
+            token = self._tokenizer.plain("\n")[0]
         # The model's own pick is usually legal, and checking it costs far less than a mask.
         # Drawing again under the mask gives the same distribution as masking first.
         if not self._allows(token):

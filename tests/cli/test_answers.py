@@ -5,6 +5,8 @@ import io
 import pytest
 from support import ScriptedModel
 
+from localagent.core.actions import parse_action
+
 MODEL = ("--model", "smollm2-135m")
 BORN = "Marie Curie was a physicist and chemist, born in Warsaw in 1867."
 RIGHT = ("search[Marie Curie]", "finish[Warsaw]")
@@ -59,3 +61,14 @@ def test_a_pipe_gives_a_question_a_line_and_follow_ups_are_restated(
     first, second = cli("chat", "--corpus", sample, *MODEL, "--json").json
     assert (first["answer"], second["question"], second["answer"]) == ("Warsaw", restated, "1867")
     assert model.prompts[2].task == "Earlier: where was marie curie born (Warsaw)\nNew: And when?"
+
+
+@pytest.mark.parametrize(
+    ("question", "sentences"), [("where was marie curie born", 1), ("Explain Curie's birth", 4)]
+)
+def test_only_an_explanation_may_run_to_a_paragraph(cli, script, sample, question, sentences):
+    model = script(*RIGHT, "In Warsaw.")
+    cli("ask", question, "--corpus", sample, *MODEL, "--no-abstain")
+    one = "Dr. M. Curie was born in the U.S.A., 1.5 km away."
+    fits = [parse_action(" ".join([one] * n), model.forms[-1].options.verbs) for n in range(1, 6)]
+    assert sum(map(bool, fits)) == sentences

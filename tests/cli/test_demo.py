@@ -36,7 +36,12 @@ def test_a_wheel_from_the_sdist_runs_the_demo_without_torch(pulled):
         sys.executable, "-S", *COMMAND[1:], "demo", "--json", env=os.environ | {"PYTHONPATH": path}
     )
     assert json.loads(shown)["play"]["won"]
-    assert json.loads(shown)["ask"]["answer"] == "London"
+    asked = json.loads(shown)["ask"]
+    assert [step["action"] for step in asked["steps"][1:]] == [
+        "search[Vincent van Gogh]",
+        "finish[Zundert]",
+    ]
+    assert f"born in {asked['answer']}" in asked["citations"][-1]["quote"]
 
 
 def test_everything_runs_in_a_namespace_with_no_network(pulled, sample, monkeypatch):

@@ -23,8 +23,8 @@ BRIDGE = [
 
 
 @pytest.fixture(params=["reranked", "by BM25"])
-def rerank(request):
-    return request.getfixturevalue("reranker") if request.param == "reranked" else None
+def rerank(request, reranker):
+    return reranker if request.param == "reranked" else None
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def test_a_page_shows_its_start_and_what_bears_on_the_question(bridge, rerank):
 
 @pytest.mark.parametrize("words", ["FLOOD", "floods destroying"])
 def test_lookup_takes_other_forms_of_the_words(bridge, rerank, words):
-    steps = play("who designed it", bridge, rerank, "search[Ely Bridge]", f"lookup[{words}]").steps
+    steps = play("who designed", bridge, rerank, "search[Ely Bridge]", f"lookup[{words}]").steps
     assert "destroyed it in 1947" in steps[1].observation
 
 
@@ -86,9 +86,9 @@ def test_an_answer_from_a_second_page_also_cites_the_way_there(sample, rerank):
     ]
 
 
-def test_a_comparison_cites_both_sides(sample, rerank):
+def test_a_comparison_cites_both_sides(sample, reranker):
     actions = "search[Ada Lovelace]", "search[Marie Curie]", "finish[Ada Lovelace]"
-    attempt = play("Who was born first, Ada Lovelace or Marie Curie?", sample, rerank, *actions)
+    attempt = play("Who was born first, Ada Lovelace or Marie Curie?", sample, reranker, *actions)
     cited = dict(quotes(attempt))
     assert "1815" in cited["Ada Lovelace"]
     assert "1867" in cited["Marie Curie"]
@@ -118,16 +118,35 @@ def test_words_from_a_page_about_something_else_are_withheld(sample, reranker):
     assert (attempt.answer, attempt.stop_reason) == (None, "unsupported")
 
 
-def test_the_models_own_doubt_withholds_an_answer(sample, reranker):
-    asked = "where was marie curie born", sample, reranker, "search[Marie Curie]", "finish[Warsaw]"
+def test_the_models_own_doubt_withholds_an_answer(sample):
+    def middling(query, passages):
+        return [4.0] * len(passages)
+
+    asked = "where was marie curie born", sample, middling, "search[Marie Curie]", "finish[Warsaw]"
     assert play(*asked).answer == "Warsaw"
-    assert play(*asked, log_probability=-30).answer is None
+    assert play(*asked, log_probability=-8).answer is None
 
 
 def test_the_model_may_give_up_unless_an_answer_is_forced(sample):
-    attempt = play("who is tallest", sample, None, "give_up")
+    attempt = play("who is tallest", sample, None, "search[tallest]", "give_up")
     assert (attempt.answer, attempt.stop_reason) == (None, "gave_up")
     assert not play("who is tallest", sample, None, "give_up", abstain=False).steps[0].well_formed
+
+
+@pytest.mark.parametrize("hasty", ["give_up", "finish[1234]"])
+def test_no_question_ends_before_a_search(rerank, hasty):
+    notes = write_rows("notes.jsonl", [{"title": "Home", "text": "The wifi password is tulip77."}])
+    attempt = play("What is my wifi password?", notes, rerank, hasty, "finish[tulip77]")
+    assert (attempt.answer, quotes(attempt)) == (
+        "tulip77",
+        [("Home", "The wifi password is tulip77.")],
+    )
+
+
+def test_an_explanation_may_be_in_other_words(sample, rerank):
+    actions = "search[Polonium]", "finish[to honour Poland, which it is named after]"
+    attempt = play("why is polonium called polonium", sample, rerank, *actions, log_probability=-20)
+    assert quotes(attempt) == [("Polonium", "It is named after Poland.")]
 
 
 @pytest.mark.parametrize(

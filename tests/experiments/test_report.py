@@ -15,7 +15,8 @@ HOSTILE = '=1+1 </p><script>document.title="owned"</script><img src=x> \x1b[2J [
 
 def write_run(name, answers, benchmark="hotpotqa", gold="Oslo", **settings):
     with open_run(
-        Path(name), Plan(benchmark, overrides=settings | {"rerank": False}).manifest(len(answers), "h")
+        Path(name),
+        Plan(benchmark, overrides=settings | {"rerank": False}).manifest(len(answers), "h"),
     ) as run:
         for number, answer in enumerate(answers):
             task = Task(str(number), HOSTILE, gold, groups={"kind": HOSTILE})

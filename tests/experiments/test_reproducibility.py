@@ -20,7 +20,7 @@ QUESTIONS = [
 # One plan that reaches both kinds of decoding: steps in turn, and samples in one batch.
 SETTINGS = {
     "strategy": "cot-sc-then-react", "samples": 3, "sample_temperature": 1.5, "temperature": 0.8,
-    "max_steps": 2, "shots": 1, "thought_tokens": 6,
+    "max_steps": 2, "shots": 1, "thought_tokens": 6, "search": "plain",
 }  # fmt: skip
 
 

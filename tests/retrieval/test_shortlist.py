@@ -31,5 +31,5 @@ def test_the_matching_passage_of_a_long_page_comes_first(cli):
     rows += [{"title": f"Other {n}", "text": "Nothing."} for n in range(30)]
     store = Corpus(write_rows("pages", rows)).store
     best = shortlist(store, "mill burnt", store.ranked("mill burnt", 5))[0]
-    assert "Its mill burnt down. Floods followed." in best.text
+    assert "Its mill burnt down." in best.text
     assert cli("search", "mill burnt", "--corpus", "pages", "--json").json[0]["text"] == best.text

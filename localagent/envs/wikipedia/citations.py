@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from localagent.core.answers import holds, normalise
+from localagent.core.answers import holds, normalise, wants_explanation
 from localagent.core.episode import Attempt, Support
 from localagent.core.language import Rerank
 from localagent.retrieval.page import unqualified
@@ -13,8 +13,9 @@ from localagent.retrieval.store import Store
 UNDECIDED = "NOT ENOUGH INFO"
 JUDGEMENTS = ("yes", "no", "supports", "refutes")
 """Answers that no page spells out."""
-REWORDED = 0.7
-"""A sentence holds a reworded answer if it has this share of its words, weighed by rarity."""
+REWORDED, EXPLAINED = 0.7, 0.35
+"""A sentence holds a reworded answer, or an explanation, if it has this share of its words.
+Rare words count more."""
 _OPEN_QUESTION = re.compile(r"(?i)(who|whom|whose|what|when|where|which|why|how)\b")
 
 
@@ -45,14 +46,15 @@ class Reading:
     def _stating(self, answer: str) -> list[Support]:
         """Word for word if possible. A page's title may stand in for "she" or "it"."""
         exact = [sentence for sentence in self.sentences if holds(sentence.text, answer)]
-        return exact or [s for s in self.sentences if self._nearly_holds(_titled(s), answer)]
+        share = EXPLAINED if wants_explanation(self.question) else REWORDED
+        return exact or [s for s in self.sentences if self._nearly_holds(_titled(s), answer, share)]
 
-    def _nearly_holds(self, text: str, answer: str) -> bool:
+    def _nearly_holds(self, text: str, answer: str, share: float = REWORDED) -> bool:
         wanted = set(self.store.terms(answer))
         missing = wanted - set(self.store.terms(text))
         if not wanted or any(character.isdigit() for term in missing for character in term):
             return False
-        return self._weight(missing) <= (1 - REWORDED) * self._weight(wanted)
+        return self._weight(missing) <= (1 - share) * self._weight(wanted)
 
     def _leading_to(self, stating: Support, reason: str) -> list[Support]:
         """If the question does not name the answer's page, the sentence that led there."""

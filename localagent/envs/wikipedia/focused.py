@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from localagent.core.actions import Action, Verb
+from localagent.core.answers import wants_explanation
 from localagent.core.environment import FINISH, GIVE_UP, Briefing, Observation
 from localagent.core.episode import Attempt
 from localagent.core.language import Rerank
@@ -14,11 +15,16 @@ from localagent.retrieval.shortlist import Passage, passages_of, shortlist
 
 PAGES = 20
 """BM25's best pages give the candidate passages."""
-FOR_THE_QUESTION, FOR_THE_QUERY, FROM_THE_PAGE = 16, 6, 8
+FOR_THE_QUESTION, FOR_THE_QUERY, FROM_THE_PAGE, FOR_A_LATER_STEP = 32, 6, 8, 16
 """How many candidates the reranker reads, of each kind."""
-MOST_SHOWN, MARGIN, RELEVANT = 3, 2.0, 1.5
+MOST_SHOWN, MARGIN, RELEVANT = 3, 3.0, 0.0
 """Reading is what takes time. So a passage joins the best one only if its score is close to that
 one's, and high enough to be relevant."""
+CONFIDENT, DOUBT_WEIGHT = 2.0, 0.5
+"""An answer stands if its passages' score, plus this weight of the model's log-probability for its
+last step, is confident."""
+FLOOR_FOR_A_FACT, FLOOR_FOR_AN_EXPLANATION = -10.0, -4.0
+"""Any long step is unlikely, so the log-probability counts only down to a floor."""
 MEANINGS = 10
 _READING = (
     Verb("search[{words}]", "shows the best passages, and opens the page if the words are a title"),
@@ -53,9 +59,14 @@ class FocusedWikipedia:
         self._page: Page | None = None
         self._shown: list[Passage] = []
         self._relevance: list[float] = []
+        self._searched = False
         return Observation(self.task_id, self._verbs)
 
     def step(self, action: Action) -> Observation:
+        if action.verb in (FINISH, GIVE_UP) and self._abstains and not self._searched:
+            # A model may refuse a personal question unread, though the pages are the person's own.
+            seen = self._search(self._text)
+            return replace(seen, text=f"Read before you decide. For the question:\n{seen.text}")
         if action.verb == GIVE_UP:
             return Observation("", done=True)
         argument = action.arguments[0].strip()
@@ -78,11 +89,14 @@ class FocusedWikipedia:
     def _borne_out(self, attempt: Attempt) -> bool:
         if not (attempt.support and self._reranker):
             return bool(attempt.support)
-        quotes = " ".join(f"{sentence.title}: {sentence.text}" for sentence in attempt.support)
-        (relevance,) = self._rerank(self._text, [quotes])
-        return relevance + attempt.steps[-1].log_probability >= 0
+        cited = [p.titled for p in self._shown if not set(attempt.support).isdisjoint(p.sentences)]
+        (relevance,) = self._rerank(self._text, [" ".join(cited)])
+        floor = FLOOR_FOR_AN_EXPLANATION if wants_explanation(self._text) else FLOOR_FOR_A_FACT
+        doubt = max(attempt.steps[-1].log_probability, floor)
+        return relevance + DOUBT_WEIGHT * doubt >= CONFIDENT
 
     def _search(self, query: str) -> Observation:
+        self._searched = True
         page, notice = self._corpus.page(query), ""
         if page and page.candidates:
             notice = f"{page.title} may mean: {'; '.join(page.candidates[:MEANINGS])}."
@@ -94,7 +108,7 @@ class FocusedWikipedia:
         elif page and own:
             best = self._best(self._text, own)
         else:
-            best = self._best(query, self._found(query, FOR_THE_QUESTION))[: MOST_SHOWN - 1]
+            best = self._best(query, self._found(query, FOR_A_LATER_STEP))[: MOST_SHOWN - 1]
         if page or best:
             self._page = page or self._corpus.page(best[0].title)
         return self._show([*start, *best], notice, "Nothing new matches. Try other words.")
@@ -105,7 +119,7 @@ class FocusedWikipedia:
         title, key = self._page.title, title_key(words)
         found = [p for p in self._unread(passages_of(self._page)) if key in title_key(p.text)]
         if not found:
-            near = self._within(self._page, words, FOR_THE_QUESTION)
+            near = self._within(self._page, words, FOR_A_LATER_STEP)
             if not self._reranker:
                 wanted = set(self._corpus.store.terms(words))
                 near = [p for p in near if wanted.intersection(self._corpus.store.terms(p.text))]

@@ -1,0 +1,25 @@
+"""`chat` in a real terminal, with the real model."""
+
+import pytest
+from support import COMMAND
+
+pexpect = pytest.importorskip("pexpect")
+QUICK = "--model smollm2-135m --shots 1 --max-steps 2 --thought-tokens 8 --action-tokens 8"
+UP, BACKSPACE = "\x1b[A", "\x7f"
+
+
+def test_ctrl_c_stops_a_reply_and_the_up_arrow_recalls_its_question(pulled, sample, home):
+    arguments = [*COMMAND[1:], "chat", "--corpus", str(sample), *QUICK.split()]
+    with pexpect.spawn(COMMAND[0], arguments, encoding="utf-8", timeout=180) as chat:
+        chat.expect_exact("> ")
+        chat.sendline("Who wrote Frankenstein")
+        chat.expect("Question: Who wrote Frankenstein")
+        chat.sendintr()
+        chat.expect(r"(?s)Stopped\..*> ")
+        chat.sendline(UP + BACKSPACE * len("Frankenstein") + "The Last Man")
+        chat.expect("Question: Who wrote The Last Man")
+        chat.expect(r"(?s)(Answer|No answer): .*\n> ")
+        chat.sendeof()
+        chat.expect(pexpect.EOF)
+    assert chat.exitstatus == 0
+    assert "Last" in (home / "chat_history").read_text()
