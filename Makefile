@@ -4,7 +4,7 @@ BIN := .venv/bin
 # llama.cpp is compiled at install. These leave out the parts that localagent never calls.
 export CMAKE_ARGS += -DLLAVA_BUILD=OFF -DLLAMA_BUILD_COMMON=OFF
 
-.PHONY: demo install test lint
+.PHONY: demo install check test lint
 
 demo: install
 	$(BIN)/localagent demo
@@ -12,8 +12,13 @@ demo: install
 install: .venv/installed
 
 # Two processes share the cores, so a waiting thread must sleep and not spin.
+PYTEST := OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+check: lint .venv/llama-models
+	$(PYTEST) -m "not full"
+
 test: .venv/installed-dev .venv/llama-models
-	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(PYTEST)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

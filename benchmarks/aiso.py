@@ -12,18 +12,20 @@ from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
 
-from localagent import Episode, Watcher, Wikipedia
+from localagent import Wikipedia
 from localagent.agents.aiso.policy import Aiso
 from localagent.agents.aiso.reader import Reader
-from localagent.core.journal import append_to_journal, read_journal
-from localagent.core.processes import map_in_order, usable_cores
+from localagent.agents.job import Job
 from localagent.core.settings import layered
-from localagent.experiments.scoring import score
-from localagent.experiments.tasks import question_tasks
+from localagent.envs.wikipedia.tasks import question_tasks
+from localagent.experiments.spec import RunSpec
 from localagent.llm.adapter import find_adapter
 from localagent.llm.catalogue import find_model
 from localagent.llm.encoders import T5
+from localagent.llm.spec import ModelSpec
 from localagent.retrieval.corpus import Corpus
+from localagent.system.journal import append_to_journal, read_journal
+from localagent.system.processes import map_in_order, usable_cores
 
 ROWS = {
     "everything": {},
@@ -40,11 +42,11 @@ ROWS = {
 @cache
 def loaded(index, name):
     adapter = find_adapter(name)
-    model = find_model(adapter.card["base"]["name"])
-    taught = Aiso(model, adapter, 1, -1)
+    model = find_model(adapter.card.base.name)
+    taught = Aiso(ModelSpec(str(model), name, threads=1))
     untaught = copy.copy(taught)
     untaught.reader = Reader(T5(model, None, 1))
-    return Corpus(index), adapter.card["settings"], taught, untaught
+    return Corpus(index), adapter.card.settings, taught, untaught
 
 
 def every_row(index, adapter, task):
@@ -52,9 +54,10 @@ def every_row(index, adapter, task):
     scores = {}
     for row, changes in ROWS.items():
         aiso = untaught if row == "untaught reader" else taught
-        attempt = aiso.attempt(Wikipedia(task.text, corpus), layered(carried, changes), Watcher())
-        scores[row] = score("hotpotqa", task, Episode(task.id, (attempt,)), layered(carried))
-        scores[row] |= {"no answer": attempt.answer is None, "steps": len(attempt.steps) / 100}
+        settings = layered(carried, changes)
+        episode = Job(Wikipedia(task.text, corpus), aiso, settings, task.id).run()
+        scores[row] = RunSpec("hotpotqa").score(task, episode, settings)
+        scores[row] |= {"no answer": episode.answer is None, "steps": len(episode.steps) / 100}
     return scores
 
 

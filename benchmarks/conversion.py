@@ -12,10 +12,10 @@ import numpy as np
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from localagent.core.files import bundled
 from localagent.llm.catalogue import find_model
 from localagent.llm.context import Run
 from localagent.llm.model import LlamaModel
+from localagent.system.files import bundled
 
 TOKENS = 128
 

@@ -14,10 +14,10 @@ from tempfile import TemporaryDirectory
 
 import llama_cpp as llama
 
-from localagent.core.processes import usable_cores
 from localagent.llm.catalogue import TINY_MODEL, find_model
 from localagent.llm.context import Context, Run
 from localagent.llm.threads import default_threads
+from localagent.system.processes import usable_cores
 
 
 def requantised(path, kind, folder):

@@ -14,9 +14,9 @@ from pathlib import Path
 import textworld
 from textworld.envs.pddl import PddlEnv
 
-from localagent.envs.games.alfworld import official_names
-from localagent.envs.games.engine import Engine
-from localagent.envs.games.gamefile import GAME_FILE, counts, read_game
+from localagent.envs.household.alfworld import official_names
+from localagent.envs.household.engine import Engine
+from localagent.envs.household.gamefile import GAME_FILE, counts, read_game
 
 INVALID = ["", "dance", "go to moon 1", "take apple 99 from fridge 1", "LOOK", " look "]
 

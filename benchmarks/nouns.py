@@ -46,7 +46,9 @@ def main():
             target = make_goal(catalogue, **result.task.generated).product
             ours, theirs = type_factor(target, bought), type_factor(target, bought, nouns)
             changed += ours != theirs
-            gained += (bool(ours) and result.scores["score"] / ours * theirs == 1) - result.correct
+            gained += (
+                bool(ours) and result.scores["score"] / ours * theirs == 1
+            ) - result.episode.won
         print(f"{run}: {changed} of {len(results)} rewards differ, and successes by {gained:+}")
 
 

@@ -6,7 +6,7 @@ from engine_parity import load_stock
 from llama_cpp import Llama, LlamaGrammar
 
 from localagent.agents.examples import parse_examples
-from localagent.envs.games.household import household_briefing
+from localagent.envs.household.environment import household_briefing
 from localagent.llm.threads import default_threads
 
 

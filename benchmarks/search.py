@@ -12,10 +12,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from xml.sax.saxutils import unescape
 
-from localagent.core.streams import open_text
 from localagent.retrieval.build import build_index
 from localagent.retrieval.corpus import Corpus
 from localagent.retrieval.formats.wikitext import read_wikitext
+from localagent.system.streams import open_text
 
 
 def seconds(work):

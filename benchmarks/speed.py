@@ -23,24 +23,26 @@ import llama_cpp
 from engine_parity import load_stock, next_command
 from peers import high_level, play_as_the_paper, write_with_gbnf
 
-from localagent import Agent, Household, Watcher, Wikipedia
-from localagent.agents.agent import settings_for
+from localagent import Agent, Household, Wikipedia
+from localagent.agents.choices import settings_for
+from localagent.agents.job import Job
 from localagent.agents.loop import begin, finishing
 from localagent.agents.prompt import build_prompt
-from localagent.agents.strategies import run_episode
-from localagent.core.files import bundled
+from localagent.core.benchmark import Selection
 from localagent.core.language import StepForm
 from localagent.core.policy import Options
 from localagent.core.settings import Settings
-from localagent.envs.games.engine import Engine
-from localagent.envs.games.gamefile import read_game
-from localagent.envs.games.generator import generate
-from localagent.experiments.plan import Plan
-from localagent.experiments.tasks import game_tasks
+from localagent.envs.household.engine import Engine
+from localagent.envs.household.gamefile import read_game
+from localagent.envs.household.generator import generate
+from localagent.envs.household.tasks import game_tasks
+from localagent.experiments.spec import RunSpec
 from localagent.experiments.worker import run_task
 from localagent.llm.adapter import find_adapter
 from localagent.llm.catalogue import TINY_MODEL, find_model
 from localagent.llm.model import LlamaModel
+from localagent.llm.spec import ModelSpec
+from localagent.system.files import bundled
 
 SAMPLE = bundled("corpora", "sample.jsonl")
 PLAIN = {"search": "plain"}
@@ -107,7 +109,7 @@ def _same_steps(given, adapter, tasks):
 
     model.complete = both
     for number, task in enumerate(tasks):
-        run_episode(task, model, settings_for(task.briefing, adapter, PLAIN), "task", Watcher())
+        Job(task, model, settings_for(task.briefing, adapter, PLAIN), "task").run()
         if not number:
             seconds.clear()
     return [sum(side) / len(seconds) for side in zip(*seconds, strict=True)]
@@ -122,16 +124,15 @@ def share(given):
         inside[0] += took
         return status[0]
 
-    plan = Plan(
-        "alfworld", given.data and str(given.data), generated=None if given.data else 25,
-        model=str(given.model), adapter="household", gpu_layers=given.gpu_layers,
-    )  # fmt: skip
-    first, *tasks = random.Random(0).sample(plan.tasks()[0], 25)
+    selection = Selection(str(given.data)) if given.data else Selection(generated=25)
+    model = ModelSpec(str(given.model), "household", gpu_layers=given.gpu_layers)
+    spec = RunSpec("alfworld", selection, model)
+    first, *tasks = random.Random(0).sample(spec.tasks()[0], 25)
     llama_cpp.llama_decode = counted
-    run_task(plan, first)
+    run_task(spec, first)
     for name in ("new", "cached"):
         inside[0] = 0.0
-        total = sum(run_task(plan, task).seconds for task in tasks)
+        total = sum(run_task(spec, task).seconds for task in tasks)
         print(f"Time in decode, {name} games: {inside[0] / total:.1%} of {total:.0f} s", flush=True)
     llama_cpp.llama_decode = decode
 

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from localagent.core.files import atomic
+from localagent.system.files import atomic
 
 PAGES_A_FILE = 500_000
 VOCABULARY = 3_000_000

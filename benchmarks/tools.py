@@ -15,9 +15,9 @@ from pathlib import Path
 
 from tool_tasks import TASKS, TOOLS, solved
 
-from localagent.core.journal import append_to_journal, read_journal
 from localagent.llm.catalogue import find_model
 from localagent.llm.threads import default_threads
+from localagent.system.journal import append_to_journal, read_journal
 
 MODEL, STEPS, TOKENS_A_STEP, CONTEXT = "smollm2-360m", 4, 128, 8192
 

@@ -10,25 +10,27 @@ if TYPE_CHECKING:
     from localagent.core.environment import Briefing, Environment, Observation
     from localagent.core.episode import Attempt, Episode, Step
     from localagent.core.errors import LocalAgentError
+    from localagent.core.language import LanguageModel
     from localagent.core.policy import Decision, Watcher
-    from localagent.envs.games.household import Household
-    from localagent.envs.games.textworld import TextWorld
-    from localagent.envs.shop.shop import Shop
+    from localagent.envs.household.environment import Household
+    from localagent.envs.shop.environment import Shop
+    from localagent.envs.textworld.environment import TextWorld
     from localagent.envs.tools.tool import tool
     from localagent.envs.tools.toolbox import Toolbox
     from localagent.envs.wikipedia.environment import Wikipedia
 
 __all__ = [
     "Action", "Agent", "Approval", "Attempt", "Briefing", "Decision", "Environment", "Episode",
-    "Household", "LocalAgentError", "Observation", "Parameter", "Shop", "Step", "TextWorld",
-    "Toolbox", "Verb", "Watcher", "Wikipedia", "tool",
+    "Household", "LanguageModel", "LocalAgentError", "Observation", "Parameter", "Shop", "Step",
+    "TextWorld", "Toolbox", "Verb", "Watcher", "Wikipedia", "tool",
 ]  # fmt: skip
 
 # Lightest first: a name is taken from the first module that has it, and later ones stay unloaded.
 _MODULES = (
     "core.errors", "core.actions", "core.approval", "core.episode", "core.environment",
-    "core.policy", "envs.tools.tool", "agents.agent", "envs.games.household",
-    "envs.wikipedia.environment", "envs.games.textworld", "envs.shop.shop", "envs.tools.toolbox",
+    "core.policy", "core.language", "envs.tools.tool", "agents.agent", "envs.household.environment",
+    "envs.wikipedia.environment", "envs.textworld.environment", "envs.shop.environment",
+    "envs.tools.toolbox",
 )  # fmt: skip
 
 

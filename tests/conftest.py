@@ -8,17 +8,26 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 from support import STORIES
 
 from localagent.cli.main import main
-from localagent.core.files import bundled
 from localagent.llm.catalogue import EMBEDDER, RERANKER, TINY_MODEL, find_model
+from localagent.system.files import bundled
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 # A background job ignores Ctrl-C, and so would every command that the tests start.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+SLOW_TO_GET = {"model_path", "larger_model_path", "reranker_path", "aiso_models", "data"}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_TO_GET.intersection(item.fixturenames):
+            item.add_marker("full")
 
 
 @pytest.fixture(scope="session")
@@ -39,16 +48,31 @@ def model(model_path):
     return LlamaModel(model_path)
 
 
+def shared_folder(factory, name):
+    """The same folder in each of pytest's processes."""
+    base = factory.getbasetemp()
+    folder = (base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base) / name
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path, tmp_path_factory, monkeypatch):
-    """Each test has a private data folder and working folder, and may not download."""
-    monkeypatch.setenv("LOCALAGENT_HOME", str(tmp_path / "home"))
+def home(request, tmp_path, tmp_path_factory, monkeypatch):
+    """Each test has a private data folder and working folder, and may not download.
+
+    All share one cache, unless they are marked `cold`.
+    """
+    folder = tmp_path / "home"
+    if not request.node.get_closest_marker("cold"):
+        folder = tmp_path_factory.mktemp("home")
+        (folder / "cache").symlink_to(shared_folder(tmp_path_factory, "cache"))
+    monkeypatch.setenv("LOCALAGENT_HOME", str(folder))
     monkeypatch.setenv("LOCALAGENT_OFFLINE", "1")
     monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("user")))
     for name in ("XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "OLLAMA_MODELS"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.chdir(tmp_path)
-    return tmp_path / "home"
+    return folder
 
 
 @pytest.fixture(scope="session")
@@ -104,13 +128,28 @@ def alfworld(data, tmp_path_factory):
 @pytest.fixture(scope="session")
 def stories(tmp_path_factory):
     """One game of each kind that tw-make builds."""
-    folder, maker = tmp_path_factory.mktemp("stories"), Path(sys.executable).with_name("tw-make")
-    makers = [
-        subprocess.Popen([maker, *flags.split(), "--seed", "1", "--output", folder / f"{kind}.z8"])
-        for kind, flags in STORIES.items()
-    ]
-    assert [process.wait() for process in makers] == [0] * len(STORIES)
+    folder = shared_folder(tmp_path_factory, "stories")
+    maker = Path(sys.executable).with_name("tw-make")
+    with FileLock(folder.with_suffix(".lock")):
+        makers = [
+            subprocess.Popen([maker, *flags.split(), "--seed", "1", "--output", path])
+            for kind, flags in STORIES.items()
+            if not (path := folder / f"{kind}.z8").exists()
+        ]
+        assert [process.wait() for process in makers] == [0] * len(makers)
     return folder
+
+
+@pytest.fixture
+def script():
+    """Gives the options for a model that takes these actions, in any process."""
+
+    def write(*actions):
+        Path("actions.json").write_text(json.dumps(actions))
+        Path("scripted.py").write_text("from support import from_file as Model\n")
+        return "--model", "scripted.py:Model"
+
+    return write
 
 
 @dataclass

@@ -7,10 +7,12 @@ import time
 from pathlib import Path
 
 from localagent import Decision, Observation, Verb
-from localagent.envs.games.cooking import DIFFICULTY
+from localagent.envs.textworld.cooking import DIFFICULTY
 
 COMMAND = [sys.executable, "-m", "localagent"]
 ROOT = Path(__file__).parent.parent
+LOADED = []
+"""The scripted models that commands have loaded in this process."""
 STORIES = {
     "simple": "tw-simple --rewards dense --goal detailed",
     "cooking": f"tw-cooking {DIFFICULTY}",
@@ -41,6 +43,17 @@ class ScriptedModel:
         for number, answer in enumerate(self.chains[: len(seeds)]):
             self.sampled += 1
             yield number, Decision("a chain", f"finish[{answer}]")
+
+
+def from_file():
+    """The model of the `script` fixture. Past its last action, it is stopped as by Ctrl-C."""
+
+    def actions():
+        yield from json.loads(Path("actions.json").read_text())
+        raise KeyboardInterrupt
+
+    LOADED.append(ScriptedModel(actions(), chains=["SUPPORTS"] * 3))
+    return LOADED[-1]
 
 
 class Echo:

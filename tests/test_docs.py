@@ -22,10 +22,10 @@ from support import ROOT, hotpotqa_file
 
 from localagent import Agent
 from localagent.agents.examples import parse_examples
-from localagent.core.files import bundled
-from localagent.envs.games.generator import generate
-from localagent.experiments.datasets import dataset_path
+from localagent.envs.household.generator import generate
 from localagent.experiments.grid import read_grid
+from localagent.system.datasets import dataset_path
+from localagent.system.files import bundled
 from localagent.teaching import recipe
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -4,8 +4,22 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
-from support import ROOT
+from support import ROOT, ScriptedModel
+
+from localagent import Decision, Household, Shop, TextWorld, Toolbox, Wikipedia
+from localagent.agents.aiso import reader
+from localagent.agents.aiso.features import Features
+from localagent.agents.aiso.heads import Head
+from localagent.agents.aiso.seeker import Seeker
+from localagent.agents.choices import settings_for
+from localagent.agents.loop import run_attempt
+from localagent.agents.policies import scripted
+from localagent.agents.prompt import build_prompt
+from localagent.core.settings import Settings
+from localagent.llm.adapter import find_adapter
+from localagent.retrieval.corpus import Corpus
 
 
 @pytest.mark.parametrize("version", [1, 2])
@@ -20,3 +34,88 @@ def test_a_version_1_run_is_reported_and_replayed(cli):
     stored = json.loads(Path("run/summary.json").read_text())
     assert cli("report", "run", "--json").json["runs"][0]["metrics"] == stored["metrics"]
     assert cli("replay", "run", "--json").json == {"episodes": 2, "difference": None}
+
+
+@pytest.fixture
+def runs():
+    """Short runs of each kind. Most were stopped after one task."""
+    shutil.copytree(ROOT / "tests/stored/runs-1", ".", dirs_exist_ok=True)
+
+
+def resume(cli, name, options):
+    before = Path(name, "episodes.jsonl").read_text()
+    summary = cli("eval", *options.split(), "--out", name, "--json").json
+    assert Path(name, "episodes.jsonl").read_text().startswith(before)
+    assert cli("replay", name, "--json").json == {"episodes": summary["n"], "difference": None}
+    return summary["n"]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "tasks"),
+    [
+        ("house", "alfworld --generated 2 --policy teacher", 2),
+        ("random", "alfworld --generated 2 --policy random --max-steps 3 --wording put", 2),
+        ("cook", "textworld --generated 1 --first-seed 1 --policy teacher", 1),
+        ("shop", "webshop --generated 2 --policy first-hit", 2),
+    ],
+)
+def test_a_baselines_run_resumes_and_replays(cli, runs, name, options, tasks):
+    assert resume(cli, name, options) == tasks
+
+
+@pytest.mark.parametrize(
+    ("name", "model"),
+    [("taught", "--adapter questions"), ("asked", "--model smollm2-135m --shots 1 --max-steps 2")],
+)
+def test_a_run_of_questions_resumes_with_the_plain_search(cli, runs, pulled, name, model):
+    assert resume(cli, name, f"hotpotqa --data questions.jsonl --corpus sample.jsonl {model}") == 2
+
+
+@pytest.mark.parametrize("name", ["taught", "asked", "own", "do", "hand", "focused"])
+def test_each_kind_of_run_reports_and_replays_with_no_model(cli, runs, name):
+    stored = json.loads(Path(name, "summary.json").read_text())
+    assert cli("report", name, "--json").json["runs"][0].items() >= stored.items()
+    code = ["--environment", "lockers.py:Lockers"] if name == "own" else []
+    assert cli("replay", name, *code, "--json").json["difference"] is None
+
+
+PROMPTS = json.loads((ROOT / "tests/stored/prompts-1.json").read_text())
+TASKS = {
+    "household put-two": lambda pages: Household.generated("put-two", 3),
+    "household examine": lambda pages: Household.generated("examine", 1, "put"),
+    "household heat": lambda pages: Household.generated("heat", 0),
+    "cooking": lambda pages: TextWorld.cooking(1),
+    "shop": lambda pages: Shop(None, 2),
+    "questions": lambda pages: Wikipedia("Where was the author of Frankenstein born?", pages),
+    "tools": lambda pages: Toolbox("Double the year of Frankenstein.", corpus=pages),
+}
+
+
+@pytest.mark.parametrize("name", PROMPTS)
+def test_a_shipped_adapter_gets_the_prompt_that_it_was_taught_on(name, sample):
+    stored, task = PROMPTS[name], TASKS[name](sample)
+    settings = settings_for(task.briefing, find_adapter(stored["adapter"]), {})
+    steps = scripted(Decision(*step) for step in stored["steps"][:-1])
+    attempt = run_attempt(task, steps, Settings(max_steps=50))
+    prompt = build_prompt(attempt, task.briefing, settings, ScriptedModel())
+    assert [prompt.system, prompt.task, *prompt.transcript] == stored["prompt"]
+
+
+def test_aiso_gets_the_features_that_it_was_taught_on(sample):
+    stored = json.loads((ROOT / "tests/stored/aiso-features-1.json").read_text())
+    features = Features("In which city was the author of Frankenstein born?", Corpus(sample))
+    heads = {name: Head(layers) for name, layers in find_adapter("aiso").card.heads.items()}
+    seeker = Seeker(features, heads)
+    seeker.admit(["Frankenstein", "Mary Shelley", "Marie Curie"])
+    found = {
+        "filter": features.pairs_of(list(seeker.evidence)).reshape(9, -1),
+        "link": [row for _, row in seeker.links()],
+        "query": list(features.query_words(seeker.evidence).values()),
+        "sentence": list(features.sentences(seeker.evidence).values()),
+        "policy": list(seeker.moves().values()),
+    }
+    for head, rows in found.items():
+        expected = np.array([row.split() for row in stored[head]], float)
+        assert np.array(rows, float) == pytest.approx(expected, rel=0.01, abs=1e-4), head
+    sentences = reader.to_read(seeker, seeker.sentences())
+    assert reader.prompt(features.question, sentences, claim=False) == stored["reader"]

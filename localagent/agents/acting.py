@@ -14,10 +14,13 @@ def act(
     environment: Environment, seen: Observation, decision: Decision, approver: Approver
 ) -> tuple[Step, Observation]:
     step = Step(
-        decision.thought, decision.action, "",
-        tokens_read=decision.tokens_read, tokens_written=decision.tokens_written,
+        decision.thought,
+        decision.action,
+        "",
+        tokens_read=decision.tokens_read,
+        tokens_written=decision.tokens_written,
         log_probability=decision.log_probability,
-    )  # fmt: skip
+    )
     action = parse_action(decision.action, seen.verbs)
     if action is None:
         usages = "; ".join(verb.usage for verb in seen.verbs)

@@ -4,15 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from localagent.agents.agent import Agent
-from localagent.agents.aiso.policy import Aiso
 from localagent.agents.prompt import build_prompt
 from localagent.core.actions import Parameter, Verb
 from localagent.core.answers import wants_explanation
 from localagent.core.environment import Environment, briefing_of
 from localagent.core.episode import Attempt
-from localagent.core.files import bundled, read_text
 from localagent.core.language import Labels, LanguageModel, Prompt, StepForm
 from localagent.core.policy import Options
+from localagent.system.files import bundled, read_text
 
 REMEMBERED = 3
 """A follow-up may refer to this many earlier questions."""
@@ -32,9 +31,8 @@ Exchange = tuple[str, str | None]
 class Speaker(Agent):
     @property
     def _talker(self) -> LanguageModel | None:
-        """AISO, and a model with a taught adapter, can only write steps."""
-        taught = self._adapter and self._adapter.card
-        return None if taught or isinstance(self._model, Aiso) else self._model
+        """A model with a taught adapter can only write steps."""
+        return None if self._adapter and self._adapter.card else self._model
 
     @property
     def talks(self) -> bool:

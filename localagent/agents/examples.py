@@ -5,9 +5,9 @@ from functools import lru_cache
 from typing import Any
 
 from localagent.core.environment import GIVE_UP
-from localagent.core.episode import Attempt, Method, Step
+from localagent.core.episode import Attempt, Step, acts
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import parse_toml
+from localagent.system.files import parse_toml
 
 
 @dataclass(frozen=True)
@@ -20,9 +20,9 @@ class Example:
     def gives_up(self) -> bool:
         return self.steps[-1].action == GIVE_UP
 
-    def as_attempt(self, method: Method) -> Attempt:
+    def as_attempt(self, method: str) -> Attempt:
         """Standard and CoT see only the last action, and CoT reaches it by `reasoning`."""
-        if method in ("act", "react"):
+        if acts(method):
             return Attempt(self.task, method, steps=self.steps)
         return Attempt(self.task, method, steps=(Step(self.reasoning, self.steps[-1].action, ""),))
 

@@ -7,7 +7,7 @@ from localagent.agents import guard
 from localagent.agents.acting import act
 from localagent.core.approval import Approver, only_harmless
 from localagent.core.environment import FINISH, Environment, Observation
-from localagent.core.episode import Attempt, Method, StopReason
+from localagent.core.episode import Attempt, StopReason, acts
 from localagent.core.policy import Options, Policy, Watcher
 from localagent.core.settings import Settings
 
@@ -16,7 +16,7 @@ def run_attempt(
     environment: Environment,
     policy: Policy,
     settings: Settings,
-    method: Method = "react",
+    method: str = "react",
     watcher: Watcher | None = None,
     approver: Approver = only_harmless,
 ) -> Attempt:
@@ -27,16 +27,17 @@ def run_attempt(
     started = time.monotonic()
     while True:
         now = time.monotonic()
-        reason = _limit(attempt, settings, now - started)
-        finish = finishing(seen)
-        last_chance = reason or len(attempt.steps) == settings.max_steps - 1
-        forced = bool(last_chance and finish.verbs and settings.force_answer)
-        if reason and not (forced and reason != "max_steps"):
-            return replace(attempt, stop_reason=reason)
+        limit, finish = _limit(attempt, settings, now - started), finishing(seen)
+        steps_left = settings.max_steps - len(attempt.steps)
+        can_force = settings.force_answer and bool(finish.verbs) and steps_left > 0
+        forced = can_force and (limit is not None or steps_left == 1)
+        if limit and not forced:
+            return replace(attempt, stop_reason=limit)
 
         banned = guard.banned(attempt, settings.repeats) if settings.loop_guard else ()
         options = Options(seen.verbs, seen.admissible, banned)
-        decision = policy(attempt, finish if forced or _answers_at_once(method) else options)
+        must_finish = forced or not acts(method)
+        decision = policy(attempt, finish if must_finish else options)
         if decision is None:
             return replace(attempt, stop_reason="gave_up")
 
@@ -47,13 +48,13 @@ def run_attempt(
         )
         watcher.stepped(attempt)
         if forced:
-            return replace(attempt, stop_reason=reason or "max_steps")
+            return replace(attempt, stop_reason=limit or "max_steps")
         if seen.done:
             return replace(attempt, stop_reason="finished")
 
 
-def begin(opening: Observation, method: Method) -> Attempt:
-    verbs = finishing(opening).verbs if _answers_at_once(method) else opening.verbs
+def begin(opening: Observation, method: str) -> Attempt:
+    verbs = opening.verbs if acts(method) else finishing(opening).verbs
     return Attempt(opening.text, method, tuple((verb.usage, verb.description) for verb in verbs))
 
 
@@ -61,14 +62,11 @@ def finishing(seen: Observation) -> Options:
     return Options(tuple(verb for verb in seen.verbs if verb.name == FINISH))
 
 
-def _answers_at_once(method: Method) -> bool:
-    return method in ("standard", "cot")
-
-
 def _limit(attempt: Attempt, settings: Settings, seconds: float) -> StopReason | None:
     if len(attempt.steps) >= settings.max_steps:
         return "max_steps"
-    if settings.max_tokens and sum(s.tokens_written for s in attempt.steps) >= settings.max_tokens:
+    written = sum(step.tokens_written for step in attempt.steps)
+    if settings.max_tokens and written >= settings.max_tokens:
         return "max_tokens"
     if settings.max_seconds is not None and seconds >= settings.max_seconds:
         return "max_seconds"

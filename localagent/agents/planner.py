@@ -8,16 +8,24 @@ from dataclasses import replace
 from functools import cache
 
 from localagent.core.actions import Action, call_verb, keyword_arguments
-from localagent.core.environment import FINISH, Briefing, Environment, Observation, briefing_of
+from localagent.core.environment import (
+    FINISH,
+    GIVE_UP,
+    Briefing,
+    Environment,
+    Observation,
+    briefing_of,
+)
 from localagent.core.episode import Attempt, StopReason
-from localagent.core.files import bundled, read_text
 from localagent.core.settings import Settings
+from localagent.system.files import bundled, read_text
 
 PLAN_STEPS, TASK_STEPS, MOST_TASKS, NOTE_LENGTH, NOTES_SHOWN = 30, 6, 5, 200, 12
 _GIVE_UP = call_verb(
-    "give_up", "says why this task cannot be done",
+    GIVE_UP,
+    "says why this task cannot be done",
     {"properties": {"reason": {"type": "string"}}, "required": ["reason"]},
-)  # fmt: skip
+)
 
 Run = Callable[[Environment, Settings], Attempt]
 
@@ -29,9 +37,14 @@ def follow_plan(environment: Environment, run: Run, settings: Settings) -> list[
     notes: list[str] = []
     # The user's own prompts are written for the tools.
     once = replace(
-        settings, max_steps=1, max_tokens=None, max_seconds=None, force_answer=False,
-        instructions=None, examples=None,
-    )  # fmt: skip
+        settings,
+        max_steps=1,
+        max_tokens=None,
+        max_seconds=None,
+        force_answer=False,
+        instructions=None,
+        examples=None,
+    )
 
     def text(request: str) -> str:
         return "\n".join([goal.text, *notes[-NOTES_SHOWN:], request])

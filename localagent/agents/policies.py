@@ -45,9 +45,13 @@ class ModelPolicy:
         settings = self.settings
         budget = thought_budget(attempt.method, settings)
         form = StepForm(
-            options, settings.grammar, LABELS[settings.labels], budget, settings.temperature,
+            options,
+            settings.grammar,
+            LABELS[settings.labels],
+            budget,
+            settings.temperature,
             settings.action_tokens,
-        )  # fmt: skip
+        )
         return build_prompt(attempt, self.briefing, settings, self.model), form
 
 

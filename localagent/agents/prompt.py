@@ -5,7 +5,7 @@ from typing import Protocol
 
 from localagent.agents.examples import parse_examples
 from localagent.core.environment import GIVE_UP, Briefing
-from localagent.core.episode import Attempt, Method, Step
+from localagent.core.episode import Attempt, Step, acts, thinks
 from localagent.core.errors import LocalAgentError
 from localagent.core.language import LABELS, Prompt, step_reserve
 from localagent.core.settings import Settings
@@ -49,11 +49,11 @@ def build_prompt(
     return replace(fixed, transcript=(*([_OMITTED] if first else []), *pieces))
 
 
-def thought_budget(method: Method, settings: Settings) -> int:
-    return settings.thought_tokens if method in ("react", "cot") else 0
+def thought_budget(method: str, settings: Settings) -> int:
+    return settings.thought_tokens if thinks(method) else 0
 
 
-def written(step: Step, method: Method, settings: Settings) -> str:
+def written(step: Step, method: str, settings: Settings) -> str:
     """The part of a step that the model writes."""
     labels = LABELS[settings.labels]
     thought = f"{labels.thought}{step.thought}\n" if thought_budget(method, settings) else ""
@@ -63,8 +63,7 @@ def written(step: Step, method: Method, settings: Settings) -> str:
 def _system(attempt: Attempt, briefing: Briefing, settings: Settings) -> str:
     text = settings.instructions
     if text is None:
-        acts = attempt.method in ("act", "react")
-        text = briefing.instructions if acts else briefing.direct_instructions
+        text = briefing.instructions if acts(attempt.method) else briefing.direct_instructions
     actions = "\n".join(f"{usage}: {about}" if about else usage for usage, about in attempt.verbs)
     names = dict.fromkeys(usage.partition("<")[0].rstrip(" [(") for usage, _ in attempt.verbs)
     parts = [text.strip().replace("{verbs}", " ".join(names)).replace("{actions}", actions)]
@@ -79,8 +78,9 @@ def _system(attempt: Attempt, briefing: Briefing, settings: Settings) -> str:
 
 
 def _texts(attempt: Attempt, briefing: Briefing, settings: Settings) -> list[str]:
-    if briefing.compact and settings.compaction != "none":
-        return briefing.compact(attempt, settings.compaction)
+    notes = briefing.notes(settings.notes_version)
+    if notes and settings.compaction != "none":
+        return notes(attempt, settings.compaction)
     return [attempt.task, *(step.observation for step in attempt.steps)]
 
 

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from localagent.agents.strategies import strategy_named
 from localagent.cli import options as shared
 from localagent.cli.answers import answer_json, say_cited_answer
 from localagent.cli.approval import approval_arguments
 from localagent.cli.live import Live
 from localagent.cli.terminal import say_json
-from localagent.core.settings import searches
 
 if TYPE_CHECKING:
     from localagent.agents.conversation import Speaker
@@ -39,16 +39,16 @@ def _answer_one(text: str, claim: bool, options: dict[str, Any]) -> None:
 
     corpus = open_corpus(options)
     task = Wikipedia(text, corpus, claim=claim, near_miss=options["near_miss"])
-    episode = answer(shared.load_agent(options, None), task, options)
+    episode = answer(shared.load_agent(options), task, options)
     if options["as_json"]:
         say_json(answer_json(episode))
 
 
 def open_corpus(options: dict[str, Any]) -> "Corpus":
-    from localagent.retrieval.corpus import Corpus
+    from localagent.retrieval.corpus import Corpus, corpus_path
 
-    needed = searches(options["strategy"])
-    return Corpus(shared.corpus_path(options["index"], options["corpus"], required=needed))
+    needed = strategy_named(options["strategy"]).acts
+    return Corpus(corpus_path(options["index"], options["corpus"], required=needed))
 
 
 def answer(agent: "Speaker", task: "Wikipedia", options: dict[str, Any]) -> "Episode":

@@ -13,7 +13,7 @@ from localagent.cli.answers import answer_json
 from localagent.cli.ask import answer, open_corpus
 from localagent.cli.terminal import say, say_json
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import as_text, atomic, home
+from localagent.system.files import as_text, atomic, home
 
 HISTORY_LINES = 1000
 _GOODBYES = ("quit", "exit", "/quit", "/exit")
@@ -25,7 +25,7 @@ def chat(**options: Any) -> None:
     """Ask one question after another, with the model kept loaded. A pipe gives one a line."""
     from localagent.envs.wikipedia.environment import Wikipedia
 
-    corpus, agent = open_corpus(options), shared.load_agent(options, None)
+    corpus, agent = open_corpus(options), shared.load_agent(options)
     if not agent.talks:
         say("This model cannot follow a conversation, so ask each question in full.", err=True)
     earlier: list[tuple[str, str | None]] = []

@@ -9,7 +9,8 @@ from localagent.cli import options as shared
 from localagent.cli.answers import answer_json, say_cited_answer
 from localagent.cli.live import Live, episode_json, say_game_over
 from localagent.cli.terminal import say, say_json
-from localagent.core.files import bundled
+from localagent.envs import world_named
+from localagent.system.files import bundled
 
 QUESTION = "In which town was the painter of The Starry Night born?"
 """Picked because the taught model gets every step of it right. It often does not."""
@@ -20,12 +21,12 @@ QUESTION = "In which town was the painter of The Starry Night born?"
 @shared.common_options
 def demo(seed: int, as_json: bool) -> None:
     """Watch a 135M model play a household task and answer a question."""
-    from localagent.envs.games.household import Household
+    from localagent.envs.household.environment import Household
     from localagent.envs.wikipedia.environment import Wikipedia
     from localagent.llm.catalogue import TINY_MODEL
     from localagent.retrieval.build import build_index
 
-    player = shared.load_agent({"model": TINY_MODEL}, "household")
+    player = shared.load_agent({}, world_named("household"))
     say(
         f"1. A household task, by {TINY_MODEL} with its taught adapter\n", err=as_json, fg="magenta"
     )
@@ -33,7 +34,7 @@ def demo(seed: int, as_json: bool) -> None:
     say_game_over(game, as_json)
 
     say("\n2. A question, by the same model with another adapter\n", err=as_json, fg="magenta")
-    reader = shared.load_agent({"model": TINY_MODEL, "adapter": "questions"}, None)
+    reader = shared.load_agent({"adapter": "questions"})
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         build_index([bundled("corpora", "sample.jsonl")], Path(folder), workers=1)
         answer = reader.run(Wikipedia(QUESTION, folder), watcher=Live(as_json))

@@ -7,12 +7,13 @@ from typing import Any
 
 import click
 
+from localagent.agents.strategies import strategy_named
 from localagent.cli import options as shared
 from localagent.cli.approval import approval_arguments
 from localagent.cli.live import Live, episode_json, say_answer
-from localagent.cli.terminal import keeping_stdout_clean, say, say_json
+from localagent.cli.terminal import keeping_stdout_clean, progress_bars, say, say_json
 from localagent.core.approval import asking
-from localagent.core.files import home
+from localagent.system.files import home
 
 
 @click.command()
@@ -32,31 +33,33 @@ def do(goal: str, plan: bool, out: Path | None, as_json: bool, **options: Any) -
     """Reach a goal with your own tools. --tools, --mcp, --skip and --allow may be repeated."""
     from localagent.envs.tools.tool import functions_in
     from localagent.envs.tools.toolbox import Toolbox
-    from localagent.experiments.errands import Errand, began_untaught
+    from localagent.experiments.tool_run import ToolRun
+    from localagent.retrieval.corpus import corpus_path
 
-    if options["strategy"] not in (None, "react", "act"):
+    if strategy_named(options["strategy"]).only_answers:
         raise click.UsageError("`do` takes --strategy react or act.")
-    corpus = shared.corpus_path(options["index"], options["corpus"], required=False)
+    corpus = corpus_path(options["index"], options["corpus"], required=False)
     settings, approval = shared.overrides(options), approval_arguments(options)
     with (
         keeping_stdout_clean(as_json),
         Toolbox(
-            goal, [function for file in options["tools"] for function in functions_in(file)],
-            mcp=options["mcp"], corpus=corpus, workspace=options["workspace"],
-            skip=options["skip"], seconds=options["tool_seconds"],
+            goal,
+            [function for file in options["tools"] for function in functions_in(file)],
+            mcp=options["mcp"],
+            corpus=corpus,
+            workspace=options["workspace"],
+            skip=options["skip"],
+            seconds=options["tool_seconds"],
         ) as toolbox,
-    ):  # fmt: skip
-        taught = not (plan or options["strategy"] == "act" or began_untaught(out))
-        model, adapter = shared.model_files(options, "tools" if taught else None)
-        runtime = {name: options[name] for name in ("threads", "context", "gpu_layers")}
-        errand = Errand(
-            toolbox, model, adapter, settings, plan, corpus, options["workspace"], **runtime
-        )
+    ):
+        work = ToolRun(toolbox, settings, plan, corpus, options["workspace"])
+        with progress_bars() as progress:
+            model = work.choose_model(shared.asked_model(options), out, progress)
         if plan and not out:
             out = home() / "runs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:4]}"
             say(f"Saving the run. To resume it, add: --out {out}", err=True)
         approver = asking(approval["approver"], approval["approve_all"])
-        episode = errand.run(out, approver, Live(as_json))
+        episode = work.run(model, out, approver, Live(as_json))
     if as_json:
         say_json(episode_json(episode) | {"sources": episode.sources})
     else:

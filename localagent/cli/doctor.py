@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import asdict
 from importlib.util import find_spec
+from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +13,8 @@ import click
 
 from localagent.cli import options as shared
 from localagent.cli.terminal import say, say_json
-from localagent.core.download import readable_size
-from localagent.core.files import home
+from localagent.system.download import readable_size
+from localagent.system.files import home
 
 if TYPE_CHECKING:
     from localagent.llm.checks import Check
@@ -41,19 +42,16 @@ def doctor(as_json: bool, **options: Any) -> None:
 
 
 def _install() -> Iterator["Check"]:
+    from localagent.envs.engines import engine_status
     from localagent.llm.checks import Check
     from localagent.llm.context import describe_build
-    from localagent.llm.shelves import shelved_models
+    from localagent.llm.local_models import local_models
     from localagent.llm.threads import default_threads
 
     system = f"{platform.system()} {platform.machine()}, {default_threads()} threads"
     yield Check("machine", True, f"Python {platform.python_version()} on {system}")
     yield Check("llama.cpp", True, describe_build())
-    if sys.platform == "win32":
-        yield Check("games", True, "only the shop runs on Windows; WSL runs the rest")
-    else:
-        found = all(map(find_spec, ("textworld", "alfworld", "fast_downward")))
-        yield Check("games", found, "installed" if found else "missing. Reinstall localagent")
+    yield Check("games", *engine_status())
     absent = ", ".join(extra for extra, module in _EXTRAS.items() if not find_spec(module))
     yield Check("extras", True, f"not installed: {absent}" if absent else "all installed")
     try:
@@ -63,19 +61,18 @@ def _install() -> Iterator["Check"]:
         yield Check("data folder", True, str(home()))
     except OSError as error:
         yield Check("data folder", False, f"{home()}: {error.strerror}. Set LOCALAGENT_HOME")
-    names = [*sorted(path.stem for path in home().glob("models/*.gguf")), *shelved_models()]
+    names = [*sorted(path.stem for path in home().glob("models/*.gguf")), *local_models()]
     yield Check("models on disk", True, ", ".join(names) or "none. `localagent pull` lists some")
 
 
 def _model(options: dict[str, Any]) -> Iterator["Check"]:
-    from localagent.llm.adapter import find_adapter
     from localagent.llm.checks import Check, model_checks, tokenizer_checks
     from localagent.llm.header import read_header
     from localagent.llm.memory import estimate_memory, physical_memory
     from localagent.llm.model import LlamaModel
 
-    path, adapter = shared.model_files(options, None)
-    header = read_header(path)
+    spec = shared.chosen_model(options)
+    header = read_header(path := Path(spec.model))
     yield Check("model", True, f"{path} ({header.metadata.get('general.architecture')})")
     if not header.chats:
         yield Check("kind", True, "not a chat model, so the other checks do not apply")
@@ -90,7 +87,7 @@ def _model(options: dict[str, Any]) -> Iterator["Check"]:
         yield Check("memory", False, detail)
         return
     yield Check("memory", True, detail)
-    runtime = options["context"], options["threads"], options["gpu_layers"]
-    model = LlamaModel(path, find_adapter(adapter) if adapter else None, *runtime)
+    model = spec.load()
+    assert isinstance(model, LlamaModel)
     yield from tokenizer_checks(model.tokenizer)
     yield from model_checks(model)

@@ -36,11 +36,11 @@ def index(
     """
     from collections import Counter
 
-    from localagent.envs.functions import default_embedder
-    from localagent.experiments.datasets import find_data
+    from localagent.agents.aiso.environment import default_embedder
     from localagent.retrieval.build import build_index
     from localagent.retrieval.ranking import NO_STEMMING, STEMMERS, stemmer_for
     from localagent.retrieval.sources import Tally
+    from localagent.system.datasets import find_data
 
     if language and language != NO_STEMMING == stemmer_for(language) and len(language) > 3:
         raise click.BadParameter(
@@ -50,9 +50,14 @@ def index(
     with progress_bars() as progress:
         paths = [find_data(source, progress=progress) for source in sources]
         card = build_index(
-            paths, out, lead_only=lead_only, language=language, workers=workers, progress=progress,
+            paths,
+            out,
+            lead_only=lead_only,
+            language=language,
+            workers=workers,
+            progress=progress,
             dense=default_embedder(progress) if dense else None,
-        )  # fmt: skip
+        )
     if as_json:
         say_json({key: value for key, value in card.items() if key not in ("data", "files")})
         return

@@ -37,7 +37,8 @@ class Live(Watcher):
                 say(f"\n{label}{text}", err=self._err, nl=False, **style)
                 self._shown[line] = text
             elif len(text) > len(shown):
-                opening = "" if shown else "\n" * bool(line and self._shown[0]) + label
+                follows_a_thought = line and self._shown[0]
+                opening = "" if shown else f"\n{label}" if follows_a_thought else label
                 say(opening + text[len(shown) :], err=self._err, nl=False, **style)
                 self._shown[line] = text
 
@@ -57,7 +58,7 @@ def episode_json(episode: Episode) -> dict[str, Any]:
 
 def say_game_over(episode: Episode, err: bool = False) -> None:
     count = len(episode.steps)
-    actions = f"{count} action{'s' * (count != 1)}"
+    actions = "1 action" if count == 1 else f"{count} actions"
     score = f" Score: {episode.result.reward:.0%}." if episode.result.reward else ""
     if episode.won:
         text = f"Won in {actions}."

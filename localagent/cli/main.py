@@ -30,7 +30,7 @@ from localagent.cli import (
 )
 from localagent.cli.options import offline_option
 from localagent.cli.terminal import say
-from localagent.core.errors import LocalAgentError
+from localagent.core.errors import LocalAgentError, UsageError
 
 _REMEDIES = {
     errno.ENOSPC: "Free some space, and run the same command again.",
@@ -46,11 +46,12 @@ def cli() -> None:
     """ReAct agents on a laptop with no network. Start with `localagent demo`."""
 
 
-for _command in (
+_COMMANDS = (
     ask.ask, ask.check, chat.chat, completion.completion, demo.demo, do.do, doctor.doctor,
     evaluate.evaluate, grid.grid, index.index, play.play, pull.pull, replay.replay, report.report,
     search.search, teach.teach,
-):  # fmt: skip
+)  # fmt: skip
+for _command in _COMMANDS:
     cli.add_command(_command)
 
 
@@ -77,13 +78,13 @@ def main() -> None:
     try:
         cli(prog_name="localagent")
     except LocalAgentError as error:
-        _fail(str(error))
+        _fail(str(error), 2 if isinstance(error, UsageError) else 1)
     except OSError as error:
         where = f": {os.fsdecode(error.filename)}" if isinstance(error.filename, str) else ""
         remedy = _REMEDIES.get(error.errno or 0, "Check the path and the disk.")
         _fail(f"{error.strerror or error}{where}. {remedy}")
 
 
-def _fail(message: str) -> None:
+def _fail(message: str, status: int = 1) -> None:
     say(f"Error: {message}", err=True, fg="red")
-    sys.exit(1)
+    sys.exit(status)

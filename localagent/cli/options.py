@@ -2,25 +2,26 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import asdict, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
+from localagent.agents.aiso import PARTS
+from localagent.agents.strategies import STRATEGIES
 from localagent.cli.terminal import progress_bars
-from localagent.core.errors import LocalAgentError
-from localagent.core.files import read_text
-from localagent.core.settings import AISO_PARTS, CHOICES, MAX_SAMPLES, Settings, layered
+from localagent.core.benchmark import Selection
+from localagent.core.settings import MAX_SAMPLES, Settings
+from localagent.core.world import World
 
 if TYPE_CHECKING:
     from localagent.agents.conversation import Speaker
+    from localagent.llm.spec import ModelSpec
 
 Command = Callable[..., Any]
 PATH = click.Path(path_type=Path)
 POSITIVE = click.IntRange(min=1)
-_GAMES = ("household", "cooking", "textworld", "shop")
-_TAUGHT = ("household", "cooking", "shop", "tools")
 
 
 def _go_offline(context: click.Context, parameter: click.Parameter, value: bool) -> None:
@@ -38,7 +39,8 @@ def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Com
 
 
 def _choice(name: str, about: str) -> Callable[[Command], Command]:
-    return click.option(f"--{name}", type=click.Choice(CHOICES[name]), help=about)
+    choices = get_args(Settings.__annotations__[name])
+    return click.option(f"--{name}", type=click.Choice(choices), help=about)
 
 
 def _switch(name: str, about: str) -> Callable[[Command], Command]:
@@ -57,15 +59,15 @@ def _completing(names: Callable[[], list[str]]) -> Callable[..., list[Any]]:
 
 def _model_names() -> list[str]:
     from localagent.llm.catalogue import catalogue
-    from localagent.llm.shelves import shelved_models
+    from localagent.llm.local_models import local_models
 
-    return [*catalogue(), *shelved_models()]
+    return [*catalogue(), *local_models()]
 
 
 def _adapter_names() -> list[str]:
-    from localagent.llm.adapter import SHIPPED
+    from localagent.llm.adapter import shipped
 
-    return [*SHIPPED, "none"]
+    return [*shipped(), "none"]
 
 
 offline_option = click.option(
@@ -83,14 +85,18 @@ search_options = _together(
     _switch("rerank", "Let a small model pick a focused search's passages. [on, in English]"),
     _switch("abstain", "Give no answer unless the pages bear one out. [on]"),
     click.option(
-        "--near-miss", type=click.Choice(["passages", "titles"]), default="passages",
+        "--near-miss",
+        type=click.Choice(["passages", "titles"]),
+        default="passages",
         help="What a plain search that names no page gives. The paper's is titles.",
     ),
-)  # fmt: skip
+)
 wording_option = click.option(
-    "--wording", type=click.Choice(["move", "put"]), default="move",
+    "--wording",
+    type=click.Choice(["move", "put"]),
+    default="move",
     help="How a generated game says to put an object down.",
-)  # fmt: skip
+)
 human_goals_option = click.option(
     "--human-goals", is_flag=True, help="Shop for the goals in WebShop's items_human_ins.json."
 )
@@ -100,28 +106,34 @@ worker_options = _together(
 )
 approval_options = _together(
     click.option(
-        "--approve", type=click.Choice(["side-effects", "all"]), default="side-effects",
+        "--approve",
+        type=click.Choice(["side-effects", "all"]),
+        default="side-effects",
         help="Which actions wait for you. [side-effects]",
     ),
     click.option("--allow", multiple=True, metavar="TOOL", help="Approve its calls unasked."),
     click.option("--yes", is_flag=True, help="Approve everything unasked."),
-)  # fmt: skip
+)
 model_options = _together(
     click.option(
-        "--model", metavar="NAME|PATH", shell_complete=_completing(_model_names),
+        "--model",
+        metavar="NAME|PATH",
+        shell_complete=_completing(_model_names),
         help="A catalogue name, a GGUF file, or a model in another tool's folder.",
     ),
     click.option(
-        "--adapter", metavar="NAME|PATH|none", shell_complete=_completing(_adapter_names),
+        "--adapter",
+        metavar="NAME|PATH|none",
+        shell_complete=_completing(_adapter_names),
         help="A LoRA adapter.",
     ),
     click.option("--threads", type=click.IntRange(1, 512), help="CPU threads for the model."),
     click.option("--context", type=click.IntRange(1, 1 << 21), help="Its size in tokens. [4096]"),
     click.option("--gpu-layers", type=click.IntRange(min=-1), default=-1, help="[all, if a GPU]"),
-)  # fmt: skip
+)
 agent_options = _together(
     model_options,
-    _choice("strategy", "The method. [react]"),
+    click.option("--strategy", type=click.Choice(list(STRATEGIES)), help="The method. [react]"),
     _choice("grammar", "What the model may write. [observed]"),
     click.option("--seed", type=int, help="Seeds sampling, and picks play's generated task. [0]"),
     click.option("--max-steps", type=POSITIVE, help="[the environment's own, such as 7 or 50]"),
@@ -141,7 +153,7 @@ agent_options = _together(
     click.option("--examples", metavar="FILE|none", help="Your own worked examples, as TOML."),
     click.option("--shots", type=click.IntRange(min=0), help="Use only the first N examples."),
     click.option(
-        "--without", metavar="PARTS", help=f"What AISO does without, from {','.join(AISO_PARTS)}."
+        "--without", metavar="PARTS", help=f"What AISO does without, from {','.join(PARTS)}."
     ),
 )
 answering_options = _together(
@@ -151,52 +163,34 @@ answering_options = _together(
 
 def overrides(options: dict[str, Any]) -> dict[str, Any]:
     """The settings that the user gave, with files read in."""
-    from localagent.agents.examples import parse_examples
+    from localagent.agents.choices import with_files_read
 
-    given = {f.name: options[f.name] for f in fields(Settings) if options.get(f.name) is not None}
-    if "instructions" in given:
-        given["instructions"] = read_text(Path(given["instructions"]), "instructions file")
-    if (path := given.get("examples")) is not None:
-        given["examples"] = "" if path == "none" else read_text(Path(path), "examples file")
-        parse_examples(given["examples"], path)
-    layered(given)
-    return given
+    return with_files_read(_given(Settings, options))
 
 
-def corpus_path(index: Path | None, corpus: Path | None, required: bool) -> Path | None:
-    if (index and corpus) or (required and not (index or corpus)):
-        raise click.UsageError("Give either --index DIR or --corpus FILE.")
-    if index and not index.is_dir():
-        raise LocalAgentError(f"There is no index at {index}. Build one with `localagent index`.")
-    return index or corpus
+def selection(options: dict[str, Any], **others: Any) -> Selection:
+    return Selection(**_given(Selection, options | others))
 
 
-def model_files(options: dict[str, Any], kind: str | None) -> tuple[Path, Path | None]:
-    """The model and the adapter for a kind of task. Its own adapter is the default, if it fits."""
-    from localagent.llm.adapter import choose_adapter, find_adapter
-    from localagent.llm.catalogue import QUESTION_MODEL, TINY_MODEL, find_model
-    from localagent.llm.header import read_header
+def asked_model(options: dict[str, Any]) -> "ModelSpec":
+    from localagent.llm.spec import ModelSpec
 
-    model, adapter, game = options.get("model"), options.get("adapter"), kind in _GAMES
-    if game and options.get("strategy") == "aiso":
-        raise LocalAgentError("The strategy aiso answers questions. Use react or act.")
-    chosen = choose_adapter(adapter, options.get("strategy"))
-    if model is None and chosen and chosen.card:
-        model = chosen.card["base"]["name"]
+    return ModelSpec(**_given(ModelSpec, options))
+
+
+def _given(record: Any, options: dict[str, Any]) -> dict[str, Any]:
+    return {f.name: options[f.name] for f in fields(record) if options.get(f.name) is not None}
+
+
+def chosen_model(options: dict[str, Any], world: World | None = None) -> "ModelSpec":
+    from localagent.agents.choices import choose_model
+
     with progress_bars() as progress:
-        path = find_model(model or (TINY_MODEL if game else QUESTION_MODEL), progress=progress)
-    header = read_header(path)
-    if kind in _TAUGHT and adapter is None and (taught := find_adapter(kind)).fits(header):
-        chosen = taught
-    return path.absolute(), chosen.path.absolute() if chosen else None
+        return choose_model(asked_model(options), options.get("strategy"), world, progress=progress)
 
 
-def load_agent(options: dict[str, Any], kind: str | None) -> "Speaker":
+def load_agent(options: dict[str, Any], world: World | None = None) -> "Speaker":
     from localagent.agents.conversation import Speaker
 
     settings = overrides(options)
-    model, adapter = model_files(options, kind)
-    runtime = {
-        name: options[name] for name in ("threads", "context", "gpu_layers") if name in options
-    }
-    return Speaker(model, adapter, **runtime, **settings)
+    return Speaker(**asdict(chosen_model(options, world)), **settings)

@@ -2,28 +2,28 @@
 
 import re
 import sys
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from localagent.agents.strategies import refuse_for_a_game
 from localagent.cli import options as shared
 from localagent.cli.approval import approval_arguments
 from localagent.cli.live import Live, episode_json, say_game_over
 from localagent.cli.terminal import keeping_stdout_clean, say, say_json
 from localagent.core.actions import parse_action
-from localagent.core.environment import Environment, briefing_of
+from localagent.core.benchmark import Task
+from localagent.core.environment import Environment
 from localagent.core.episode import Attempt, Episode
-from localagent.core.errors import LocalAgentError
 from localagent.core.policy import Decision, Options
-from localagent.envs.games.gamefile import GAME_FILE, TASK_KINDS
+from localagent.envs.household.gamefile import TASK_KINDS
 
 if TYPE_CHECKING:
-    from localagent.experiments.plan import Plan
-    from localagent.experiments.tasks import Task
+    from localagent.experiments.spec import RunSpec
 
-_WORLDS = {"cooking": "textworld", "shop": "webshop", "webshop": "webshop"}
 _THOUGHT = re.compile(r"(.*)>(?![^\[]*\])")  # Not the `>` of `click[next >]`.
 
 
@@ -45,20 +45,24 @@ def play(game: Path | None, human: bool, save: Path | None, as_json: bool, **opt
 
     GAME is an ALFWorld file, a .z8 file from tw-make, or your own environment as FILE.py:NAME.
     """
-    from localagent.retrieval.corpus import Corpus
+    from localagent.experiments.games import find_game
 
-    if game and options["task"]:
-        raise click.UsageError(f"--task generates a household game. Leave it out to play {game}.")
     if save and not human:
         raise click.UsageError("--save keeps --human games. `eval` records a model's.")
+    data = options["data"] and str(options["data"])
+    selection = shared.selection(options, data=data, first_seed=options["seed"])
     with keeping_stdout_clean(as_json):
-        plan, task = _chosen(game, options)
-        world = plan.environment(task, Corpus(None))
+        spec, task = find_game(game, selection)
+        environment = spec.open(task)
         if human:
-            episode = _play_by_hand(world, plan, task, save, as_json)
+            steps = {"max_steps": options["max_steps"]} if options["max_steps"] else {}
+            spec = replace(spec, policy="human", overrides={"loop_guard": False} | steps)
+            episode = _play_by_hand(environment, spec, task, save, as_json)
         else:
-            agent = shared.load_agent(options, None if plan.maker else briefing_of(world).name)
-            episode = agent.run(world, watcher=Live(as_json), **approval_arguments(options))
+            if not spec.is_custom:
+                refuse_for_a_game(options["strategy"])
+            agent = shared.load_agent(options, spec.world)
+            episode = agent.run(environment, watcher=Live(as_json), **approval_arguments(options))
     if as_json:
         ending = {"won": episode.won, "lost": episode.lost, "score": episode.result.reward}
         say_json(episode_json(episode) | ending)
@@ -66,62 +70,21 @@ def play(game: Path | None, human: bool, save: Path | None, as_json: bool, **opt
         say_game_over(episode)
 
 
-def _chosen(game: Path | None, options: dict[str, Any]) -> tuple["Plan", "Task"]:
-    """The task, and the plan under which a person's game of it is saved."""
-    from localagent.envs.games.story import is_story
-    from localagent.envs.own import absolute, is_reference
-    from localagent.experiments.plan import OWN, Plan
-    from localagent.experiments.tasks import Task, generated_task
-
-    seed, data = options["seed"] or 0, options["data"]
-    steps = {"max_steps": options["max_steps"]} if options["max_steps"] else {}
-    plan = Plan("alfworld", policy="human", overrides={"loop_guard": False} | steps)
-    world = _WORLDS.get(str(game)) if game and not _is_game_file(game) else None
-    if (data or options["human_goals"]) and world != "webshop":
-        raise click.UsageError("--data and --human-goals are for `play shop`.")
-    if options["human_goals"] and not data:
-        raise click.UsageError("The sample shop has no --human-goals. Give WebShop's --data.")
-    if game is None:
-        return plan, generated_task(options["task"], seed, options["wording"])[0]
-    if world or is_reference(str(game)):
-        plan = replace(
-            plan, benchmark=world or OWN, maker=None if world else absolute(str(game)), generated=1,
-            first_seed=seed, data=data and str(data.absolute()), human_goals=options["human_goals"],
-        )  # fmt: skip
-        return plan, plan.tasks()[0][0]
-    if not game.exists():
-        raise LocalAgentError(f"There is no game file at {game}. Give a path, `cooking` or `shop`.")
-    if is_story(path := game.absolute()):
-        return replace(plan, benchmark="textworld", data=str(path)), Task(path.stem, game=str(path))
-    return plan, Task(path.parent.name, game=str(path))
-
-
-def _is_game_file(path: Path) -> bool:
-    return path.is_file() or (path / GAME_FILE).is_file()
-
-
 def _play_by_hand(
-    world: Environment, plan: "Plan", task: "Task", save: Path | None, err: bool
+    environment: Environment, spec: "RunSpec", task: Task, save: Path | None, err: bool
 ) -> Episode:
-    from contextlib import nullcontext
+    from localagent.agents.job import Job, Script
+    from localagent.experiments.runfolder import Result
+    from localagent.experiments.runner import recording
 
-    from localagent.agents.loop import run_attempt
-    from localagent.core.files import write_json
-    from localagent.experiments.runfolder import SUMMARY, Result, open_run
-    from localagent.experiments.scoring import score
-    from localagent.experiments.summary import summarise
-
-    with open_run(save, plan.manifest(0, None)) if save else nullcontext() as run:
+    settings, person, live = spec.settings(), Script(_ask_the_person), Live(err, typed=True)
+    with recording(save, spec.manifest(0, None)) if save else nullcontext() as run:
         say("Type an action, or `thought > action`. `?` lists the verbs, and `quit` ends.", err=err)
-        attempt = run_attempt(
-            world, _ask_the_person, plan.settings(), "react", Live(err, typed=True), lambda _: True
-        )
         task = replace(task, id=f"{task.id}#{len(run.results) + 1}") if run else task
-        episode = Episode(task.id, (attempt,))
+        episode = Job(environment, person, settings, task.id, live, lambda _: True).run()
         if run:
-            seconds = sum(step.seconds for step in attempt.steps)
-            run.add(Result(task, episode, score(plan.benchmark, task, episode), seconds))
-            write_json(run.folder / SUMMARY, summarise(run))
+            seconds = sum(step.seconds for step in episode.steps)
+            run.add(Result(task, episode, spec.score(task, episode, settings), seconds))
     return episode
 
 

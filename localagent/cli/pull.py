@@ -6,8 +6,8 @@ import click
 
 from localagent.cli import options as shared
 from localagent.cli.terminal import progress_bars, say, say_json, say_table
-from localagent.core.download import readable_size
 from localagent.core.errors import LocalAgentError
+from localagent.system.download import readable_size
 
 
 @click.command()
@@ -18,8 +18,8 @@ def pull(name: str | None, as_json: bool) -> None:
 
     NAME may also be a folder of Llama-architecture safetensors, to convert to GGUF.
     """
-    from localagent.experiments.datasets import datasets, pull_dataset
     from localagent.llm.catalogue import catalogue, find_model
+    from localagent.system.datasets import datasets, pull_dataset
 
     if name is None:
         _list(as_json)
@@ -54,8 +54,8 @@ def _unused_path(name: str) -> Path:
 
 
 def _list(as_json: bool) -> None:
-    from localagent.experiments.datasets import dataset_path, datasets
     from localagent.llm.catalogue import catalogue, stored_path
+    from localagent.system.datasets import dataset_path, datasets
 
     entries = [(n, m.size, stored_path(n).exists(), m.about) for n, m in catalogue().items()]
     entries += [(n, d.size, dataset_path(n).exists(), d.about) for n, d in datasets().items()]

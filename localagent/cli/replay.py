@@ -25,9 +25,11 @@ def replay(
 ) -> None:
     """Rerun a run's actions with no model. Exits with 1 at the first difference."""
     from localagent.experiments import replay as replaying
+    from localagent.experiments.manifest import TOOL_RUN
     from localagent.experiments.runfolder import read_run
+    from localagent.retrieval.corpus import corpus_path
 
-    run, pages = read_run(folder), shared.corpus_path(index, corpus, required=False)
+    run, pages = read_run(folder), corpus_path(index, corpus, required=False)
     with progress_bars() as progress:
         found = replaying.replay(
             run, str(data) if data else None, str(pages) if pages else None, progress, environment
@@ -37,8 +39,8 @@ def replay(
     elif found:
         say(f"Task {found.task_id} differs at {found.where}", bold=True)
         say(f"Recorded: {found.recorded}\nReplayed: {found.replayed}")
-    elif run.manifest["benchmark"] == "do":
-        again = ", ".join(run.manifest["options"]["repeatable"]) or "nothing"
+    elif run.manifest.benchmark == TOOL_RUN:
+        again = ", ".join(run.manifest.options["repeatable"]) or "nothing"
         say(f"The run replays with the same observations. Only these were rerun: {again}.")
     else:
         say(f"All {len(run.results)} episodes replay with the same observations and scores.")

@@ -7,7 +7,7 @@ import click
 
 from localagent.cli import options as shared
 from localagent.cli.terminal import say, say_json, say_table
-from localagent.core.files import write_text
+from localagent.system.files import write_text
 
 
 @click.command()

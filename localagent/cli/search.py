@@ -18,10 +18,10 @@ def search(
     query: str, index: Path | None, corpus: Path | None, limit: int, full: bool, as_json: bool
 ) -> None:
     """Search an index, with no model. An exact title or redirect comes first."""
-    from localagent.retrieval.corpus import Corpus, Hit
+    from localagent.retrieval.corpus import Corpus, Hit, corpus_path
     from localagent.retrieval.shortlist import shortlist
 
-    pages = Corpus(shared.corpus_path(index, corpus, required=True))
+    pages = Corpus(corpus_path(index, corpus, required=True))
     hits = pages.search(query, limit)
     if close := pages.suggest(query):
         say(f"Did you mean: {'; '.join(page.title for page in close)}?\n", err=as_json, fg="yellow")

@@ -28,13 +28,14 @@ def teach(
     out = out or Path(f"{Path(recipe).stem}.gguf")
     with progress_bars() as progress:
         card = course.teach(recipe, out, minutes, data, progress=progress)
-    figures = card["training"]
+    figures = card.training
+    assert figures
     if as_json:
-        say_json({"adapter": str(out)} | card)
+        say_json({"adapter": str(out)} | card.model_dump())
         return
     say(
-        f"Wrote {out}: {figures['sequences']:,} sequences, {figures['tokens']:,} tokens, "
-        f"{figures['seconds'] / 60:.1f} minutes, final loss {figures['loss']:.4f}."
+        f"Wrote {out}: {figures.sequences:,} sequences, {figures.tokens:,} tokens, "
+        f"{figures.seconds / 60:.1f} minutes, final loss {figures.loss:.4f}."
     )
-    if not figures["complete"]:
+    if not figures.complete:
         say("Time ran out before the recipe's end. Run the same command to go on.")

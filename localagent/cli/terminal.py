@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from localagent.core.download import Progress
+from localagent.system.progress import Progress
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _LOG_EVERY = 10

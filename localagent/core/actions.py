@@ -96,9 +96,9 @@ def call_verb(name: str, description: str, schema: Schema, side_effects: bool = 
     for word in (name, *required, *optional):
         if not re.fullmatch(NAME, word):
             raise ValueError(f"{word!r} is not a plain name")
-    if set(schema.get("required", ())) - set(required) or {"$ref", "allOf", "anyOf", "oneOf"} & {
-        *schema
-    }:
+    requires_the_unlisted = set(schema.get("required", ())) - set(required)
+    is_composed = {"$ref", "allOf", "anyOf", "oneOf"} & set(schema)
+    if requires_the_unlisted or is_composed:
         raise ValueError("its schema does not simply list its properties")
     slot = Parameter("arguments", pattern=".*")
     return Verb(name + "({arguments})", description, (slot,), side_effects, json.dumps(schema))

@@ -2,6 +2,7 @@
 
 import re
 import string
+from collections import Counter
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLE = re.compile(r"\b(?:a|an|the)\b")
@@ -24,3 +25,23 @@ def wants_explanation(question: str) -> bool:
 def holds(text: str, words: str) -> bool:
     """Whether the words stand in the text, whole and in a row."""
     return f" {normalise(words)} " in f" {normalise(text)} "
+
+
+def exact_match(answer: str, gold: str) -> bool:
+    return normalise(answer) == normalise(gold)
+
+
+def f1(answer: str, gold: str) -> float:
+    shared, given, wanted = word_overlap(answer, gold)
+    return 2 * shared / (given + wanted) if shared else 0.0
+
+
+def word_overlap(answer: str, gold: str) -> tuple[int, int, int]:
+    """How many words they share, and how many each has.
+
+    As in HotpotQA's scorer, yes, no and noanswer earn no partial credit.
+    """
+    given, wanted = normalise(answer), normalise(gold)
+    shared = (Counter(given.split()) & Counter(wanted.split())).total()
+    barred = given != wanted and {given, wanted} & {"yes", "no", "noanswer"}
+    return 0 if barred else shared, len(given.split()), len(wanted.split())

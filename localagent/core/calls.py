@@ -44,7 +44,7 @@ def sketch(schema: Schema) -> str:
     required, optional = keywords(schema)
     return ", ".join(
         f"{name}=<{_kind(schema['properties'][name], schema, 0)}"
-        f"{', optional' * (name in optional)}>"
+        f"{', optional' if name in optional else ''}>"
         for name in required + optional
     )
 

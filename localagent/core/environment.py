@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from localagent.core.actions import Action, Verb
-from localagent.core.episode import Attempt
-from localagent.core.files import bundled, read_text
+from localagent.core.episode import Attempt, acts
+from localagent.core.errors import LocalAgentError
 from localagent.core.settings import Settings
 
 FINISH, GIVE_UP = "finish", "give_up"
+Notes = Callable[[Attempt, str], list[str]]
+"""From an attempt and a compaction level, to a text for the task and one for each observation."""
 
 
 @dataclass(frozen=True)
@@ -43,34 +45,37 @@ class Briefing:
     """How a kind of environment is presented to a model.
 
     In the instructions, `{actions}` stands for the verbs with their descriptions and `{verbs}`
-    for their names. `examples` is TOML text. `compact` takes an attempt and a compaction level,
-    and gives a text for the task and one for each observation. `settings` are defaults.
+    for their names. `examples` is TOML text. `settings` are defaults.
     `focused` is the briefing that takes this one's place when the search is focused.
+
+    `compact` writes the notes, which an adapter learns byte for byte. So before changing them,
+    append the old function to `earlier_notes`. That raises their version.
     """
 
     name: str = "custom"
     instructions: str = "Complete the task, one action at a time. The actions are:\n{actions}"
     direct_instructions: str = "Answer with this action:\n{actions}"
     examples: str = ""
-    compact: Callable[[Attempt, str], list[str]] | None = None
+    compact: Notes | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     focused: "Briefing | None" = None
+    earlier_notes: tuple[Notes, ...] = ()
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        return {"notes_version": len(self.earlier_notes) + 1, **self.settings}
+
+    def notes(self, version: int) -> Notes | None:
+        versions = (*self.earlier_notes, self.compact)
+        if version > len(versions):
+            raise LocalAgentError(
+                f"This release has no version {version} of the {self.name} notes. "
+                "Upgrade localagent."
+            )
+        return versions[version - 1]
 
     def under(self, settings: Settings) -> "Briefing":
         return self.focused if self.focused and settings.search == "focused" else self
-
-
-def bundled_briefing(name: str, **rest: Any) -> Briefing:
-    """The briefing whose texts are in `environments/NAME`."""
-    files = {
-        "instructions": "instructions.txt", "direct_instructions": "direct.txt",
-        "examples": "examples.toml",
-    }  # fmt: skip
-    paths = {key: bundled("environments", f"{name}/{file}") for key, file in files.items()}
-    texts: dict[str, Any] = {
-        key: read_text(path, "prompt") for key, path in paths.items() if path.exists()
-    }
-    return Briefing(name, **(texts | rest))
 
 
 def briefing_of(environment: Environment) -> Briefing:
@@ -80,4 +85,4 @@ def briefing_of(environment: Environment) -> Briefing:
 def concluded(environment: Environment, attempt: Attempt) -> Attempt:
     """An environment of pages has the last word: it cites an answer, or withholds it."""
     conclude = getattr(environment, "cite", None) if briefing_of(environment).focused else None
-    return conclude(attempt) if conclude and attempt.method in ("act", "react") else attempt
+    return conclude(attempt) if conclude and acts(attempt.method) else attempt

@@ -1,12 +1,25 @@
 """What a run leaves behind. Scoring, replay, reports and teaching all read these records."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Literal
+
+from localagent.core.validate import Unchecked
 
 StopReason = Literal[
     "finished", "max_steps", "max_tokens", "max_seconds", "loop", "gave_up", "unsupported", "error"
 ]
-Method = Literal["standard", "cot", "act", "react", "aiso"]
+METHODS = ("standard", "cot", "act", "react")
+"""The ways to prompt a model. A strategy with a policy of its own puts its name in their place."""
+
+
+def acts(method: str) -> bool:
+    """Whether it may use any action. Otherwise it must finish at once."""
+    return method not in ("standard", "cot")
+
+
+def thinks(method: str) -> bool:
+    """Whether the model writes a thought before each action."""
+    return method in ("cot", "react")
 
 
 @dataclass(frozen=True)
@@ -17,7 +30,7 @@ class Step:
     thought: str
     action: str
     observation: str
-    sources: tuple[str, ...] = ()
+    sources: tuple[Annotated[str, Unchecked()], ...] = ()
     well_formed: bool = True
     tokens_read: int = 0
     tokens_written: int = 0
@@ -41,16 +54,16 @@ class Attempt:
     """One pass of the loop. `stop_reason` is None while it runs.
 
     `task` is the first observation, and `verbs` the (usage, description) pairs it offered.
-    An answer beside any reason but `finished` was forced at the limit. `support` holds the
-    sentences that are cited for the answer, and `evidence` the titles that AISO ended with.
+    If there is an answer and the reason is not `finished`, a limit forced it. `support` holds the
+    sentences that are cited for the answer, and `evidence` the titles that a seeker ended with.
     `relevance` lists every score that the reranker gave, in order, so that a replay needs none.
     """
 
     task: str
-    method: Method = "react"
+    method: str = "react"
     verbs: tuple[tuple[str, str], ...] = ()
     steps: tuple[Step, ...] = ()
-    answer: str | None = None
+    answer: Annotated[str | None, Unchecked()] = None
     reward: float | None = None
     stop_reason: StopReason | None = None
     evidence: tuple[str, ...] = ()
@@ -97,25 +110,3 @@ class Episode:
     def sources(self) -> tuple[str, ...]:
         """The titles of the pages that were read, in order of first reading."""
         return tuple(dict.fromkeys(title for step in self.steps for title in step.sources))
-
-
-def step_from_json(record: dict[str, Any]) -> Step:
-    fields: dict[str, Any] = record | {"sources": tuple(record["sources"])}
-    return Step(**fields)
-
-
-def attempt_from_json(record: dict[str, Any]) -> Attempt:
-    """The inverse of `dataclasses.asdict`."""
-    steps = [step_from_json(step) for step in record["steps"]]
-    verbs = [(usage, description) for usage, description in record["verbs"]]
-    fields: dict[str, Any] = record | {"steps": tuple(steps), "verbs": tuple(verbs)}
-    fields["evidence"] = tuple(record.get("evidence", ()))
-    fields["relevance"] = tuple(record.get("relevance", ()))
-    fields["support"] = tuple(Support(**support) for support in record.get("support", ()))
-    return Attempt(**fields)
-
-
-def episode_from_json(record: dict[str, Any]) -> Episode:
-    """Keys that an episode doesn't hold are passed over."""
-    attempts = tuple(attempt_from_json(attempt) for attempt in record["attempts"])
-    return Episode(record["task_id"], attempts, record["chosen"], record["error"])

@@ -3,3 +3,7 @@
 
 class LocalAgentError(Exception):
     """Bad input or a missing resource. The message names the cause and the remedy."""
+
+
+class UsageError(LocalAgentError):
+    """Options that do not go together. A command exits with status 2."""

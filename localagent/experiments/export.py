@@ -10,7 +10,6 @@ from jinja2 import Environment
 from localagent.experiments.outcomes import outcome
 from localagent.experiments.report import tables
 from localagent.experiments.runfolder import Run
-from localagent.experiments.scoring import HEADLINES
 
 
 def runs_csv(report: dict[str, Any]) -> str:
@@ -41,7 +40,7 @@ def html(report: dict[str, Any], runs: list[Run]) -> str:
         tables=tables(report),
         episodes=episodes,
         outcomes=outcomes,
-        headlines=HEADLINES,
+        headlines={run.manifest.benchmark: run.benchmark.headline for run in runs},
     )
 
 
@@ -53,7 +52,7 @@ def _episodes(report: dict[str, Any], runs: list[Run]) -> list[dict[str, Any]]:
             "task": result.task.text or result.episode.result.task.rpartition("\n")[2],
             "gold": result.task.gold,
             "answer": result.episode.answer,
-            "outcome": outcome(result.task, result.episode, result.correct),
+            "outcome": outcome(result.task, result.episode, run.is_correct(result)),
             "steps": len(result.episode.steps),
             "seconds": result.seconds,
             "episode": result.episode,

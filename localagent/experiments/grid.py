@@ -5,11 +5,16 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from localagent.agents.choices import checked, with_files_read
+from localagent.core.benchmark import Selection
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import read_toml
-from localagent.core.settings import layered
-from localagent.core.tables import from_table
-from localagent.experiments.plan import ENVIRONMENTS
+from localagent.core.settings import Positive
+from localagent.core.validate import from_table
+from localagent.envs import benchmarks
+from localagent.experiments.spec import RunSpec
+from localagent.llm.spec import ModelSpec
+from localagent.retrieval.corpus import corpus_path
+from localagent.system.files import read_toml
 
 
 @dataclass(frozen=True)
@@ -23,37 +28,45 @@ class Grid:
     adapter: str | None = None
     data: str | None = None
     split: str | None = None
-    generated: int | None = None
+    generated: Positive | None = None
     index: str | None = None
     corpus: str | None = None
     near_miss: str = "passages"
-    limit: int | None = None
-    context: int | None = None
+    limit: Positive | None = None
+    context: Positive | None = None
     settings: dict[str, Any] = field(default_factory=dict)
 
-    def cells(self) -> dict[str, tuple[str, dict[str, Any]]]:
-        """Each run's folder name, with its model and settings."""
-        return {
-            f"{Path(model).name.removesuffix('.gguf')}_{strategy}_{seed}": (
-                model,
-                self.settings | {"strategy": strategy, "seed": seed},
-            )
-            for model, strategy, seed in product(self.models, self.strategies, self.seeds)
-        }
 
-
-def read_grid(path: Path) -> Grid:
+def read_grid(path: Path) -> dict[str, RunSpec]:
+    """Each run under its folder's name."""
     grid = from_table(Grid, read_toml(path, "grid file"), path)
-    if grid.benchmark not in ENVIRONMENTS:
-        raise LocalAgentError(f"{path} names no known benchmark. Use: {', '.join(ENVIRONMENTS)}.")
-    cells = grid.cells()
-    if not cells or len(cells) != len(grid.models) * len(grid.strategies) * len(grid.seeds):
+    if grid.benchmark not in benchmarks():
+        raise LocalAgentError(f"{path} names no known benchmark. Use: {', '.join(benchmarks())}.")
+
+    def beside(name: Any) -> Any:
+        """A value that names a file beside the grid is that file. Any other stays as it is."""
+        return str(path.parent / name) if name and (path.parent / name).exists() else name
+
+    index, corpus = (path.parent / name if name else None for name in (grid.index, grid.corpus))
+    pages = corpus_path(index, corpus, required=False)
+    selection = Selection(
+        data=beside(grid.data),
+        split=grid.split,
+        generated=grid.generated,
+        corpus=str(pages) if pages else None,
+        near_miss=grid.near_miss,
+    )
+    checked(grid.settings)
+    prompts = {key: beside(grid.settings.get(key)) for key in ("instructions", "examples")}
+    given = grid.settings | {key: file for key, file in prompts.items() if file}
+    cells, specs = list(product(grid.models, grid.strategies, grid.seeds)), {}
+    for name, strategy, seed in cells:
+        model = ModelSpec(beside(name), beside(grid.adapter), context=grid.context)
+        settings = with_files_read(given | {"strategy": strategy, "seed": seed})
+        folder = f"{Path(name).name.removesuffix('.gguf')}_{strategy}_{seed}"
+        specs[folder] = RunSpec(grid.benchmark, selection, model, settings, limit=grid.limit)
+    if not specs or len(specs) != len(cells):
         raise LocalAgentError(
             f"{path} needs models, strategies and seeds, each with distinct names."
         )
-    for name in ("generated", "limit", "context"):
-        if (value := getattr(grid, name)) is not None and value < 1:
-            raise LocalAgentError(f"In {path}, {name} is {value}. It must be 1 or more.")
-    for _, settings in cells.values():
-        layered(settings)
-    return grid
+    return specs

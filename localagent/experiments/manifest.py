@@ -1,52 +1,107 @@
-"""What every manifest records: the settings, and the hashes and versions behind the results."""
+"""What a run records of itself: its settings, and the hashes and versions behind its results."""
 
 import hashlib
 import os
 import platform
 from dataclasses import asdict
 from importlib.metadata import PackageNotFoundError, version
-from pathlib import Path
 from typing import Any
+
+from pydantic import BaseModel
 
 from localagent.agents.prompt import PROMPT_FORMAT
 from localagent.core.environment import Briefing
-from localagent.core.files import sha256_of
 from localagent.core.settings import Settings
-from localagent.llm.catalogue import RERANKER, stored_path
+from localagent.llm.catalogue import RERANKER, find_model
 from localagent.llm.header import weights_sha256
+from localagent.llm.spec import ModelSpec
 from localagent.retrieval.corpus import Corpus
 
+RUN_FORMAT = 1
+TOOL_RUN = "do"
+"""What the manifest of a `do` run has for its benchmark."""
 _LIBRARIES = (
     "localagent", "llama-cpp-python", "llguidance", "textworld", "alfworld", "tantivy", "numpy"
 )  # fmt: skip
 
 
+class Inputs(BaseModel):
+    """Absolute paths. `maker` is the reference of a user's own environment."""
+
+    model: str | None = None
+    adapter: str | None = None
+    data: str | None = None
+    corpus: str | None = None
+    maker: str | None = None
+
+
+class Manifest(BaseModel, extra="allow"):
+    """The tables hold only the names that the release which wrote them knew."""
+
+    format: int = RUN_FORMAT
+    benchmark: str
+    environment: str
+    policy: str
+    tasks: int
+    settings: dict[str, Any]
+    options: dict[str, Any]
+    inputs: Inputs
+    sha256: dict[str, str | None]
+    libraries: dict[str, str | None]
+    machine: dict[str, Any]
+
+    @property
+    def protocol(self) -> dict[str, Any]:
+        """Everything that decides the run's results, under flat names."""
+        hashes = {f"{name} hash": digest for name, digest in self.sha256.items()}
+        head = {"benchmark": self.benchmark, "policy": self.policy, "notes_version": 1}
+        return head | self.settings | self.options | hashes
+
+    def differences(self, other: "Manifest") -> dict[str, str]:
+        """A name that only one of them has came with a later release, and is no difference."""
+        old, new = self.protocol, other.protocol
+        return {
+            name: f"{name} ({_short(old[name])} against {_short(new[name])})"
+            for name in old
+            if name in new and old[name] != new[name]
+        }
+
+
 def describe(
-    briefing: Briefing, settings: Settings, inputs: dict[str, Any], data_hash: str | None
-) -> dict[str, Any]:
-    """`inputs` holds the paths of the `model`, `adapter`, `data` and `corpus`, or None."""
+    briefing: Briefing,
+    settings: Settings,
+    model: ModelSpec,
+    inputs: Inputs,
+    options: dict[str, Any],
+    *,
+    data_hash: str | None = None,
+    libraries: tuple[str, ...] = (),
+    **head: Any,
+) -> Manifest:
+    """`head` gives the `benchmark`, the `policy` and the number of `tasks`."""
     briefing = briefing.under(settings)
     prompts = PROMPT_FORMAT, briefing.instructions, briefing.direct_instructions, briefing.examples
     reranks = settings.search == "focused" and settings.rerank
-    return {
-        "environment": briefing.name,
-        "settings": asdict(settings),
-        "inputs": inputs,
-        "sha256": {
-            "model": inputs["model"] and weights_sha256(Path(inputs["model"])),
-            "adapter": inputs["adapter"] and sha256_of(Path(inputs["adapter"])),
-            "reranker": weights_sha256(stored_path(RERANKER)) if reranks else None,
-            "data": data_hash,
-            "corpus": inputs["corpus"] and Corpus(inputs["corpus"]).sha256,
-            "prompts": hashlib.sha256(repr(prompts).encode()).hexdigest(),
-        },
-        "libraries": {name: _version(name) for name in _LIBRARIES},
-        "machine": {
+    hashes = {
+        "reranker": weights_sha256(find_model(RERANKER)) if reranks else None,
+        "data": data_hash,
+        "corpus": inputs.corpus and Corpus(inputs.corpus).sha256,
+        "prompts": hashlib.sha256(repr(prompts).encode()).hexdigest(),
+    }
+    return Manifest(
+        **head,
+        environment=briefing.name,
+        settings=asdict(settings),
+        options=options | {"context": model.context, "gpu_layers": model.gpu_layers},
+        inputs=inputs.model_copy(update={"model": model.model or None, "adapter": model.adapter}),
+        sha256=model.identity() | hashes,
+        libraries={name: _version(name) for name in (*_LIBRARIES, *libraries)},
+        machine={
             "system": f"{platform.system()} {platform.machine()}",
             "python": platform.python_version(),
             "cores": os.cpu_count(),
         },
-    }
+    )
 
 
 def _version(name: str) -> str | None:
@@ -54,3 +109,8 @@ def _version(name: str) -> str | None:
         return version(name)
     except PackageNotFoundError:
         return None
+
+
+def _short(value: object) -> str:
+    text = repr(value)
+    return text if len(text) <= 24 else f"{text[:14]}..."

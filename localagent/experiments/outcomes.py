@@ -3,11 +3,11 @@
 The paper's authors read each trajectory. These rules only approximate that reading.
 """
 
-from localagent.core.answers import holds, normalise
+from localagent.core.answers import f1, holds, normalise
+from localagent.core.benchmark import Task
 from localagent.core.episode import Episode
 from localagent.envs.wikipedia.environment import VERDICTS
-from localagent.experiments.scoring import f1, page_recall
-from localagent.experiments.tasks import Task
+from localagent.envs.wikipedia.scoring import page_recall
 
 NEAR_MISS_F1 = 0.5
 _UNQUOTABLE = {"yes", "no", *map(normalise, VERDICTS)}

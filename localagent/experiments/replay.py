@@ -3,23 +3,26 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from localagent.agents.loop import run_attempt
+from localagent.agents.job import Job
 from localagent.agents.policies import scripted
+from localagent.agents.strategies import strategy_named
 from localagent.core.actions import parse_action
-from localagent.core.download import Progress, quietly
-from localagent.core.environment import Environment, concluded
+from localagent.core.benchmark import Selection
+from localagent.core.environment import Environment
 from localagent.core.episode import Attempt
 from localagent.core.errors import LocalAgentError
 from localagent.core.language import Rerank
 from localagent.core.policy import Decision
 from localagent.core.settings import Settings, layered
+from localagent.envs import world_of
+from localagent.envs.custom import CUSTOM
 from localagent.envs.tools.toolbox import Toolbox
 from localagent.envs.wikipedia.environment import Wikipedia
-from localagent.experiments.errands import ERRAND
-from localagent.experiments.plan import OWN, Plan
+from localagent.experiments.manifest import TOOL_RUN
 from localagent.experiments.runfolder import Run
-from localagent.experiments.scoring import score
-from localagent.retrieval.corpus import Corpus
+from localagent.experiments.spec import RunSpec
+from localagent.system.progress import Progress, quietly
+from localagent.system.user_code import is_reference
 
 
 @dataclass(frozen=True)
@@ -41,30 +44,35 @@ def replay(
 
     A run folder may come from anyone, so code is run only if the caller names it as `maker`.
     """
-    manifest, inputs = run.manifest, run.manifest["inputs"]
-    pages = corpus or inputs["corpus"]
-    if manifest["benchmark"] == ERRAND:
-        return _replay_errand(run, pages)
-    if (manifest["benchmark"] == OWN) != bool(maker):
+    manifest, inputs = run.manifest, run.manifest.inputs
+    pages = corpus or inputs.corpus
+    if manifest.benchmark == TOOL_RUN:
+        return _replay_tool_run(run, pages)
+    if manifest.benchmark == CUSTOM and not maker:
         raise LocalAgentError(
-            "--environment is for a run of your own environment. Leave it out."
-            if maker
-            else f"Replaying this run executes its environment. If you trust that code, add: "
-            f"--environment {inputs['maker']}"
+            "Replaying this run executes its environment. If you trust that code, add: "
+            f"--environment {inputs.maker}"
         )
-    near_miss = manifest["options"]["near_miss"]
-    plan = Plan(manifest["benchmark"], data or inputs["data"], near_miss=near_miss, maker=maker)
-    pages, settings = Corpus(pages), layered(manifest["settings"])
+    if maker and manifest.benchmark != CUSTOM:
+        raise LocalAgentError("--environment is for a run of your own environment. Leave it out.")
+    if not maker:
+        world_of(manifest.benchmark)  # Refuses a manifest that names code as its benchmark.
+    elif not is_reference(maker):
+        raise LocalAgentError(f"--environment is {maker!r}. Write it as FILE.py:NAME.")
+    selection = Selection(
+        data or inputs.data, corpus=pages, near_miss=manifest.options["near_miss"]
+    )
+    spec, settings = RunSpec(maker or manifest.benchmark, selection), layered(manifest.settings)
     for number, result in enumerate(run.results, 1):
         task, episode = result.task, result.episode
-        environment = plan.environment(task, pages) if episode.attempts else None
+        environment = spec.open(task) if episode.attempts else None
         checks = [
             (f"attempt {count}, {where}", recorded, replayed)
             for count, attempt in enumerate(episode.attempts, 1)
             if environment
             for where, recorded, replayed in _rerun(environment, attempt, settings)
         ]
-        scores = score(plan.benchmark, task, episode, settings)
+        scores = spec.score(task, episode, settings)
         checks.append(("the scores", result.scores, scores))
         for where, recorded, replayed in checks:
             if recorded != replayed:
@@ -73,11 +81,11 @@ def replay(
     return None
 
 
-def _replay_errand(run: Run, corpus: str | None) -> Difference | None:
+def _replay_tool_run(run: Run, corpus: str | None) -> Difference | None:
     """Only the built-in tools that touch nothing are run again."""
     if not run.results:
         raise LocalAgentError(f"{run.folder} is unfinished. Run its `do` command again first.")
-    toolbox, repeatable = Toolbox("Replay", corpus=corpus), run.manifest["options"]["repeatable"]
+    toolbox, repeatable = Toolbox("Replay", corpus=corpus), run.manifest.options["repeatable"]
     attempts = [attempt for result in run.results for attempt in result.episode.attempts]
     for count, attempt in enumerate(attempts, 1):
         verbs = toolbox.reset().verbs
@@ -87,7 +95,7 @@ def _replay_errand(run: Run, corpus: str | None) -> Difference | None:
                 continue
             if (replayed := toolbox.step(action).text) != step.observation:
                 where = f"attempt {count}, step {number} ({step.action})"
-                return Difference(ERRAND, where, step.observation, replayed)
+                return Difference(TOOL_RUN, where, step.observation, replayed)
     return None
 
 
@@ -100,12 +108,11 @@ def _rerun(
     )
     unlimited = Settings(max_steps=len(recorded.steps) + 1, loop_guard=False, force_answer=False)
     focused = settings.search == "focused"
-    if recorded.method == "aiso" and isinstance(environment, Wikipedia):
-        environment = environment.functions()
-    elif focused and isinstance(environment, Wikipedia):
+    environment = strategy_named(settings.strategy).environment(environment)
+    if focused and isinstance(environment, Wikipedia):
         rerank = _as_recorded(recorded.relevance) if settings.rerank else None
         environment = environment.focused(rerank, settings.abstain)
-    fresh = concluded(environment, run_attempt(environment, actions, unlimited, recorded.method))
+    fresh = Job(environment, None, unlimited, "replay").play(actions, recorded.method)
     return [
         ("the opening", recorded.task, fresh.task),
         *(

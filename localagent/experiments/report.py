@@ -6,7 +6,8 @@ from typing import Any
 
 from localagent.core.errors import LocalAgentError
 from localagent.experiments.intervals import mcnemar, paired_interval
-from localagent.experiments.runfolder import Run, differences
+from localagent.experiments.manifest import Manifest
+from localagent.experiments.runfolder import Run
 from localagent.experiments.summary import summarise
 
 # What a comparison is usually about. Any other difference earns a warning.
@@ -36,16 +37,16 @@ def build_report(runs: list[Run]) -> dict[str, Any]:
             raise LocalAgentError(
                 f"{run.folder} has no finished task. Run its `eval` command again."
             )
-        if len(run.results) < manifest["tasks"]:
+        if len(run.results) < manifest.tasks:
             report["warnings"].append(
-                f"{name} is unfinished: {len(run.results)} of {manifest['tasks']}."
+                f"{name} is unfinished: {len(run.results)} of {manifest.tasks}."
             )
-        report["runs"].append(_describe(name, manifest) | summarise(run))
-        first_name, first = firsts.setdefault(manifest["benchmark"], (name, run))
+        report["runs"].append(_describe(name, manifest) | summarise(run).to_json())
+        first_name, first = firsts.setdefault(manifest.benchmark, (name, run))
         if first is run:
             continue
-        changed = differences(first.manifest, manifest)
-        if {first.manifest["policy"], manifest["policy"]} != {"model"}:
+        changed = first.manifest.differences(manifest)
+        if {first.manifest.policy, manifest.policy} != {"model"}:
             changed = {key: text for key, text in changed.items() if key in _WITHOUT_A_MODEL}
         odd = [text for key, text in changed.items() if key not in _COMPARED]
         if {r.task.id for r in first.results} != {r.task.id for r in run.results}:
@@ -61,22 +62,22 @@ def build_report(runs: list[Run]) -> dict[str, Any]:
     return report
 
 
-def _describe(name: str, manifest: dict[str, Any]) -> dict[str, Any]:
-    files = [manifest["inputs"][key] for key in ("model", "adapter")]
+def _describe(name: str, manifest: Manifest) -> dict[str, Any]:
+    files = manifest.inputs.model, manifest.inputs.adapter
     player = " + ".join(Path(file).stem for file in files if file)
     return {
         "run": name,
-        "benchmark": manifest["benchmark"],
-        "model": player or manifest["policy"].rpartition(":")[2],
-        "strategy": manifest["settings"]["strategy"] if player else "",
+        "benchmark": manifest.benchmark,
+        "model": player or manifest.policy.rpartition(":")[2],
+        "strategy": manifest.settings["strategy"] if player else "",
     }
 
 
 def _compare(first: Run, second: Run) -> dict[str, Any] | None:
     # Ids alone won't do: two files of questions may both number theirs from 1.
-    before = {(r.task.id, r.task.text): r.correct for r in first.results}
+    before = {(r.task.id, r.task.text): first.is_correct(r) for r in first.results}
     pairs = [
-        (before[key], r.correct)
+        (before[key], second.is_correct(r))
         for r in second.results
         if (key := (r.task.id, r.task.text)) in before
     ]
@@ -109,10 +110,13 @@ def tables(report: dict[str, Any]) -> list[Table]:
         for r in runs
     ]
     comparisons = [
-        [c["run"], c["against"], str(c["n"]), str(c["gained"]), str(c["lost"]),
-         f"{100 * c['difference']:+.1f} {_span(c['interval'])}", f"{c['p']:.3g}"]
-        for c in report["comparisons"]
-    ]  # fmt: skip
+        [
+            *(str(pair[key]) for key in ("run", "against", "n", "gained", "lost")),
+            f"{100 * pair['difference']:+.1f} {_span(pair['interval'])}",
+            f"{pair['p']:.3g}",
+        ]
+        for pair in report["comparisons"]
+    ]
     found = [
         Table(
             "Scores in %, with 95% intervals", ["run", "model", "strategy", "n", *metrics], scores

@@ -3,22 +3,23 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from localagent.core.episode import Episode, episode_from_json
+from localagent.core.benchmark import Benchmark, Scores, Task
+from localagent.core.episode import Episode
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import check_format, exclusively, parse_json, read_text, write_json
-from localagent.core.journal import append_to_journal, read_journal
-from localagent.experiments.scoring import HEADLINES
-from localagent.experiments.tasks import Task
+from localagent.core.validate import from_stored
+from localagent.envs import world_of
+from localagent.envs.custom import CUSTOM, custom_world
+from localagent.experiments.manifest import RUN_FORMAT, TOOL_RUN, Manifest
+from localagent.system.files import check_format, exclusively, parse_json, read_text, write_json
+from localagent.system.journal import append_to_journal, read_journal
 
-RUN_FORMAT = 1
 MANIFEST, EPISODES, SUMMARY, _LOCK = "manifest.json", "episodes.jsonl", "summary.json", ".lock"
 STEPS = "steps.jsonl"
-PROTOCOL = ("benchmark", "policy", "settings", "options", "sha256")
-"""The parts of a manifest that decide a run's results."""
+_REMEDY = "Restore it, or run it into a new folder."
 log = logging.getLogger("localagent")
 
 
@@ -26,100 +27,80 @@ log = logging.getLogger("localagent")
 class Result:
     task: Task
     episode: Episode
-    scores: dict[str, float]
+    scores: Scores
     seconds: float
-
-    @property
-    def correct(self) -> bool:
-        return any(self.scores.get(metric) == 1 for metric in HEADLINES.values())
 
 
 @dataclass(frozen=True)
 class Run:
     folder: Path
-    manifest: dict[str, Any]
+    manifest: Manifest
     results: list[Result]
+
+    @cached_property
+    def benchmark(self) -> Benchmark:
+        """For reading its scores. No code of a user's is loaded."""
+        name = self.manifest.benchmark
+        world = custom_world(name) if name in (CUSTOM, TOOL_RUN) else world_of(name)
+        assert world.benchmark
+        return world.benchmark
+
+    def is_correct(self, result: Result) -> bool:
+        return result.scores.get(self.benchmark.headline) == 1
 
     def add(self, result: Result) -> None:
         episode = result.episode
         head = {"task_id": episode.task_id, "answer": episode.answer, "scores": result.scores}
         task = {"seconds": result.seconds, "task": asdict(result.task)}
+        (self.folder / SUMMARY).unlink(missing_ok=True)
         append_to_journal(self.folder / EPISODES, {**head, **task, **asdict(episode)})
         self.results.append(result)
 
 
-def read_run(folder: Path) -> Run:
+def earlier_manifest(folder: Path) -> Manifest | None:
     if not (folder / MANIFEST).is_file():
+        return None
+    manifest = parse_json(read_text(folder / MANIFEST, "manifest"), folder / MANIFEST)
+    if isinstance(manifest, dict) and "format" in manifest:
+        check_format(manifest["format"], RUN_FORMAT, folder)
+    return from_stored(Manifest, manifest, f"The run at {folder}", _REMEDY)
+
+
+def read_run(folder: Path) -> Run:
+    if not (manifest := earlier_manifest(folder)):
         raise LocalAgentError(
             f"There is no run at {folder}. Give a folder that `eval --out` wrote."
         )
-    manifest = parse_json(read_text(folder / MANIFEST, "manifest"), folder / MANIFEST)
-    try:
-        check_format(manifest["format"], RUN_FORMAT, folder)
-        protocol(manifest)
-        results = [
-            Result(Task(**line["task"]), episode_from_json(line), line["scores"], line["seconds"])
-            for line in read_journal(folder / EPISODES)
-        ]
-    except (KeyError, TypeError, ValueError) as error:
-        raise LocalAgentError(
-            f"The run at {folder} is damaged ({error!r}). Restore it, or run it into a new folder."
-        ) from None
-    return Run(folder, manifest, results)
+    # A line holds its episode's keys beside the result's own.
+    lines = read_journal(folder / EPISODES)
+    nested = [line | {"episode": line} if isinstance(line, dict) else line for line in lines]
+    return Run(folder, manifest, from_stored(list[Result], nested, f"The run at {folder}", _REMEDY))
 
 
 @contextmanager
-def open_run(folder: Path, manifest: dict[str, Any]) -> Iterator[Run]:
+def open_run(folder: Path, manifest: Manifest) -> Iterator[Run]:
     """Start or resume a run, as its only writer."""
-    if folder.is_file() or (not (folder / MANIFEST).exists() and any(folder.glob("[!.]*"))):
+    holds_other_files = not (folder / MANIFEST).exists() and any(folder.glob("[!.]*"))
+    if folder.is_file() or holds_other_files:
         raise LocalAgentError(f"{folder} exists and is not a run. Choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
     with exclusively(folder / _LOCK, f"Another process is writing {folder}. Wait for it to end."):
-        run = Run(folder, {"format": RUN_FORMAT} | manifest, [])
+        run = Run(folder, manifest, [])
         earlier = read_run(folder) if (folder / MANIFEST).exists() else None
         if earlier and (earlier.results or (folder / STEPS).exists()):
             run = _resumed(earlier, manifest)
-        write_json(folder / MANIFEST, run.manifest)
+        write_json(folder / MANIFEST, run.manifest.model_dump())
         yield run
 
 
-def protocol(manifest: dict[str, Any]) -> dict[str, Any]:
-    """Everything that decides a run's results, under flat names."""
-    flat: dict[str, Any] = {}
-    for part in PROTOCOL:
-        value = manifest[part]
-        suffix = " hash" if part == "sha256" else ""
-        flat |= (
-            {k + suffix: v for k, v in value.items()} if isinstance(value, dict) else {part: value}
-        )
-    return flat
-
-
-def differences(first: dict[str, Any], second: dict[str, Any]) -> dict[str, str]:
-    """What differs between two manifests. A name that only one has came with a later release."""
-    old, new = protocol(first), protocol(second)
-    return {
-        name: f"{name} ({_short(old[name])} against {_short(new[name])})"
-        for name in old
-        if name in new and old[name] != new[name]
-    }
-
-
-def _short(value: object) -> str:
-    text = repr(value)
-    return text if len(text) <= 24 else f"{text[:14]}..."
-
-
-def _resumed(run: Run, manifest: dict[str, Any]) -> Run:
+def _resumed(run: Run, manifest: Manifest) -> Run:
     """A run keeps the manifest it began with, but for its size and where its inputs now are."""
-    if changed := differences(run.manifest, manifest):
+    if changed := run.manifest.differences(manifest):
         raise LocalAgentError(
             f"{run.folder} was started with other settings: {'; '.join(changed.values())}. "
             "Use the same settings, or another folder."
         )
-    if run.manifest["libraries"] != manifest["libraries"]:
+    if not run.manifest.libraries.items() <= manifest.libraries.items():
         log.warning("%s was started with other library versions, so tokens may differ.", run.folder)
-    tasks = max(run.manifest["tasks"], manifest["tasks"])
-    return Run(
-        run.folder, run.manifest | {"inputs": manifest["inputs"], "tasks": tasks}, run.results
-    )
+    update = {"inputs": manifest.inputs, "tasks": max(run.manifest.tasks, manifest.tasks)}
+    return replace(run, manifest=run.manifest.model_copy(update=update))

@@ -4,52 +4,77 @@ from collections import Counter
 from statistics import fmean
 from typing import Any
 
-from localagent.envs.wikipedia.environment import VERDICTS
+from pydantic import BaseModel
+
+from localagent.agents.strategies import STRATEGIES, strategy_named
 from localagent.experiments.intervals import interval
 from localagent.experiments.outcomes import outcome
-from localagent.experiments.runfolder import Result, Run
-from localagent.experiments.scoring import ALL_OR_NOTHING
+from localagent.experiments.runfolder import Run
 
 NO_VERDICT = "none"
 
 
-def summarise(run: Run) -> dict[str, Any]:
-    results = run.results
+class Tally(BaseModel):
+    n: int = 0
+    correct: int = 0
+
+
+class Summary(BaseModel):
+    """docs/formats.md explains each key."""
+
+    n: int
+    seconds: float
+    steps: int
+    malformed_steps: int
+    tokens_read: int
+    tokens_written: int
+    metrics: dict[str, float]
+    intervals: dict[str, tuple[float, float]]
+    groups: dict[str, dict[str, Tally]]
+    outcomes: dict[str, int]
+    confusion: dict[str, dict[str, int]] | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(exclude_none=True)
+
+
+def summarise(run: Run) -> Summary:
+    results, strategy = run.results, run.manifest.settings.get("strategy")
     steps = [step for result in results for step in result.episode.steps]
     names = dict.fromkeys(name for result in results for name in result.scores)
     values = {name: [r.scores[name] for r in results if name in r.scores] for name in names}
-    outcomes = Counter(outcome(r.task, r.episode, r.correct) for r in results)
-    summary = {
-        "n": len(results),
-        "seconds": round(sum(result.seconds for result in results), 3),
-        "steps": len(steps),
-        "malformed_steps": sum(not step.well_formed for step in steps),
-        "tokens_read": sum(step.tokens_read for step in steps),
-        "tokens_written": sum(step.tokens_written for step in steps),
-        "metrics": {name: fmean(values[name]) for name in names},
-        "intervals": {name: interval(values[name], name in ALL_OR_NOTHING) for name in names},
-        "groups": _groups(results),
-        "outcomes": dict(sorted(outcomes.items())),
-    }
-    if run.manifest["benchmark"] == "fever":
-        summary["confusion"] = _confusion(results)
-    return summary
+    outcomes = Counter(outcome(r.task, r.episode, run.is_correct(r)) for r in results)
+    rates = {run.benchmark.headline, *run.benchmark.rates}
+    rates.update(strategy_named(strategy).rates if strategy in STRATEGIES else ())
+    return Summary(
+        n=len(results),
+        seconds=round(sum(result.seconds for result in results), 3),
+        steps=len(steps),
+        malformed_steps=sum(not step.well_formed for step in steps),
+        tokens_read=sum(step.tokens_read for step in steps),
+        tokens_written=sum(step.tokens_written for step in steps),
+        metrics={name: fmean(values[name]) for name in names},
+        intervals={name: interval(values[name], name in rates) for name in names},
+        groups=_groups(run),
+        outcomes=dict(sorted(outcomes.items())),
+        confusion=_confusion(run) or None,
+    )
 
 
-def _groups(results: list[Result]) -> dict[str, dict[str, dict[str, int]]]:
+def _groups(run: Run) -> dict[str, dict[str, Tally]]:
     """For each way of grouping (kind, room), each group's size and how many were right."""
-    groups: dict[str, dict[str, dict[str, int]]] = {}
-    for result in results:
+    groups: dict[str, dict[str, Tally]] = {}
+    for result in run.results:
         for way, name in result.task.groups.items():
-            tally = groups.setdefault(way, {}).setdefault(name, {"n": 0, "correct": 0})
-            tally["n"] += 1
-            tally["correct"] += result.correct
+            tally = groups.setdefault(way, {}).setdefault(name, Tally())
+            tally.n += 1
+            tally.correct += run.is_correct(result)
     return {way: dict(sorted(tallies.items())) for way, tallies in groups.items()}
 
 
-def _confusion(results: list[Result]) -> dict[str, dict[str, int]]:
+def _confusion(run: Run) -> dict[str, dict[str, int]]:
     """Counts by gold label, then by the verdict given."""
-    pairs = Counter((result.task.gold, result.episode.answer or NO_VERDICT) for result in results)
-    return {
-        gold: {given: pairs[gold, given] for given in (*VERDICTS, NO_VERDICT)} for gold in VERDICTS
-    }
+    labels = run.benchmark.classes
+    answered = [(r.task.gold, r.episode.answer or NO_VERDICT) for r in run.results if labels]
+    pairs = Counter(answered)
+    return {gold: {given: pairs[gold, given] for given in (*labels, NO_VERDICT)} for gold in labels}

@@ -1,22 +1,25 @@
 """From a model's name to a GGUF file on disk."""
 
+import logging
 import os
 import shutil
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from localagent.core.download import Progress, Remote, announce, download, quietly, readable_size
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import bundled, home, read_toml
 from localagent.llm.header import parts_of
-from localagent.llm.shelves import find_shelved, shelved_models
+from localagent.llm.local_models import find_local, local_models
+from localagent.system.download import Remote, announce, download, readable_size
+from localagent.system.files import bundled, home, read_toml
+from localagent.system.progress import Progress, quietly
 
 TINY_MODEL = "smollm2-135m"
 QUESTION_MODEL = "smollm3-3b"
 EMBEDDER = "minilm"
 RERANKER = "reranker"
 _LARGE = 2 * 10**9
+log = logging.getLogger("localagent")
 
 
 @dataclass(frozen=True)
@@ -52,16 +55,25 @@ def find_model(name: str | Path, offline: bool = False, progress: Progress = qui
         return parts_of(path)[0]
     if path.name == str(name) and stored_path(path.name).is_file():
         return stored_path(path.name)
-    if shelved := find_shelved(str(name)):
-        return shelved
+    if local := find_local(str(name)):
+        return local
     if path.is_dir():
         raise LocalAgentError(
             f"{path} is a folder. Give a GGUF file, or convert it with `localagent pull {path}`."
         )
     raise LocalAgentError(
         f"There is no model {str(name)!r}. Give a GGUF file's path, or one of: "
-        f"{', '.join([*catalogue(), *shelved_models()])}."
+        f"{', '.join([*catalogue(), *local_models()])}."
     )
+
+
+def has_reranker(offline: bool = False) -> bool:
+    """Fetch it if need be. A search works without it, so its absence is only a warning."""
+    try:
+        return bool(find_model(RERANKER, offline))
+    except LocalAgentError as error:
+        log.warning("%s Until then, searches find fewer answers, as with --no-rerank.", error)
+        return False
 
 
 def _pull(name: str, offline: bool, progress: Progress) -> Path:

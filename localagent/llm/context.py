@@ -101,8 +101,12 @@ class Context:
         for name, value in (changes or {}).items():
             setattr(options, name, value)
         self.build = (
-            describe_build(), platform.node(), gpu_layers, options.n_ctx, options.flash_attn_type,
-        )  # fmt: skip
+            describe_build(),
+            platform.node(),
+            gpu_layers,
+            options.n_ctx,
+            options.flash_attn_type,
+        )
         """What decides the numbers in a saved state, beside the weights and the tokens."""
         self._context = _loaded(llama.llama_init_from_model(model, options), path)
         owned.callback(llama.llama_free, self._context)

@@ -8,9 +8,7 @@ import gguf
 import numpy as np
 from numpy.typing import NDArray
 
-from localagent.core.download import Progress, quietly
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import atomic, read_text
 from localagent.llm.convert_encoders import (
     describe_bert,
     describe_t5,
@@ -18,6 +16,8 @@ from localagent.llm.convert_encoders import (
     reranker_tensors,
 )
 from localagent.llm.weights import Tensors, add_weight, read_json, read_safetensors, write_gguf
+from localagent.system.files import atomic, read_text
+from localagent.system.progress import Progress, quietly
 
 
 def convert(

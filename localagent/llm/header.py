@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import require_file, sha256_of
+from localagent.system.files import require_file, sha256_of
 
 SPLIT = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$")
 _SCALARS = dict(enumerate("BbHhIif?")) | {10: "Q", 11: "q", 12: "d"}

@@ -8,10 +8,7 @@ forgets everything after it. Later steps reuse whatever the same attempt has rea
 from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
 
-from localagent.core.cache import Cache
-from localagent.core.download import readable_size
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import MEGABYTE
 from localagent.core.language import Prompt, StepForm
 from localagent.core.policy import Decision
 from localagent.llm.adapter import Adapter
@@ -20,6 +17,9 @@ from localagent.llm.header import read_header
 from localagent.llm.memory import estimate_memory, physical_memory
 from localagent.llm.tokenizer import Tokenizer
 from localagent.llm.writer import ConstrainedWriter, FreeWriter
+from localagent.system.cache import Cache
+from localagent.system.download import readable_size
+from localagent.system.files import MEGABYTE
 
 WORTH_KEEPING = 64
 """A prefix of this many tokens is kept on disk once read."""

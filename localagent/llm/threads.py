@@ -1,6 +1,6 @@
 """How many threads to compute with."""
 
-from localagent.core.processes import usable_cores
+from localagent.system.processes import usable_cores
 
 
 def default_threads() -> int:

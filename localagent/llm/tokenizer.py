@@ -40,7 +40,7 @@ class Tokenizer:
         # llama.cpp matches added tokens such as <think> whatever it is told, so split them.
         pieces = text.split(mark)
         pieces = [
-            mark[1:] * (n > 0) + piece + mark[0] * (n < len(pieces) - 1)
+            (mark[1:] if n > 0 else "") + piece + (mark[0] if n < len(pieces) - 1 else "")
             for n, piece in enumerate(pieces)
         ]
         return tuple(token for piece in pieces for token in self._plain(piece))

@@ -9,7 +9,7 @@ import gguf
 import numpy as np
 from numpy.typing import NDArray
 
-from localagent.core.files import MEGABYTE, parse_json, read_text
+from localagent.system.files import MEGABYTE, parse_json, read_text
 
 _NUMBER_TYPES = {"F32": "<f4", "F16": "<f2", "BF16": "<u2", "I64": "<i8"}
 Tensor = NDArray[np.float32]

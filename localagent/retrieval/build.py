@@ -20,9 +20,6 @@ from typing import Any, NamedTuple
 
 import tantivy
 
-from localagent.core.download import Progress, quietly
-from localagent.core.journal import append_to_journal, read_journal
-from localagent.core.processes import map_in_order, usable_cores
 from localagent.retrieval.folder import INDEX_FORMAT, drafting, publish
 from localagent.retrieval.formats.source import Job, Reading, Skipped
 from localagent.retrieval.index import ANALYSER, Index, schema, searchable, stored
@@ -31,6 +28,9 @@ from localagent.retrieval.ranking import analyser, stemmer_for
 from localagent.retrieval.sources import REPEATED, Reader, Tally, convert, list_files
 from localagent.retrieval.titles import SeenTitles
 from localagent.retrieval.vectors import FILE, Embed, write_vectors
+from localagent.system.journal import append_to_journal, read_journal
+from localagent.system.processes import map_in_order, usable_cores
+from localagent.system.progress import Progress, quietly
 
 CHECKPOINT_SECONDS = 60
 BATCH_CHARACTERS = 500_000
@@ -90,9 +90,14 @@ class _Build:
         self._index.config_reader("manual")
         self._journal, pages = draft / "checkpoints.jsonl", self._index.searcher().num_docs
         self._state: dict[str, Any] = {
-            "items": 0, "pages": 0, "articles": 0, "chain": "", "language": language,
-            "skipped": {}, "first_skipped": {},
-        }  # fmt: skip
+            "items": 0,
+            "pages": 0,
+            "articles": 0,
+            "chain": "",
+            "language": language,
+            "skipped": {},
+            "first_skipped": {},
+        }
         for checkpoint in read_journal(self._journal):
             self._state = checkpoint if checkpoint["pages"] == pages else self._state
         self._titles = SeenTitles(draft / "titles", pages)

@@ -7,13 +7,14 @@ from difflib import SequenceMatcher
 from functools import partial
 from pathlib import Path
 
-from localagent.core.files import require_file
-from localagent.retrieval.first_index import FirstIndex
+from localagent.core.errors import LocalAgentError, UsageError
 from localagent.retrieval.folder import read_card
 from localagent.retrieval.index import Index
+from localagent.retrieval.index_v1 import IndexV1
 from localagent.retrieval.page import Page, clean, title_key
 from localagent.retrieval.ranking import Ranker
 from localagent.retrieval.store import Store
+from localagent.system.files import require_file
 
 OPENING_SENTENCES = 5
 SUGGESTIONS = 3
@@ -41,7 +42,7 @@ class Corpus:
             self.store = Store()
         elif Path(path).is_dir():
             card = read_card(Path(path))
-            self.store = (FirstIndex if card["format"] == 1 else Index)(Path(path), card)
+            self.store = (IndexV1 if card["format"] == 1 else Index)(Path(path), card)
         else:
             from localagent.retrieval.memory import InMemory
 
@@ -99,6 +100,14 @@ class Corpus:
         ranker = Ranker([self.store.terms(sentence) for sentence in sentences], length_penalty=0.2)
         best = ranker.best([word for word in query if word not in title])
         return sentences[best[0][1] if best else 0]
+
+
+def corpus_path(index: Path | None, corpus: Path | None, required: bool) -> Path | None:
+    if (index and corpus) or (required and not (index or corpus)):
+        raise UsageError("Give either --index DIR or --corpus FILE.")
+    if index and not index.is_dir():
+        raise LocalAgentError(f"There is no index at {index}. Build one with `localagent index`.")
+    return index or corpus
 
 
 def opening(page: Page) -> str:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import check_format, exclusively, parse_json, read_text, write_json
-from localagent.core.processes import WorkerDied
+from localagent.system.files import check_format, exclusively, parse_json, read_text, write_json
+from localagent.system.processes import WorkerDied
 
 INDEX_FORMAT = 2
 CARD, _DRAFT, _LOCK = "index.json", ".building", ".lock"

@@ -7,11 +7,11 @@ from collections import Counter
 from pathlib import Path
 
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import MEGABYTE
 from localagent.retrieval.page import Page, name_key, title_key
 from localagent.retrieval.ranking import Ranker, stemmer_for
 from localagent.retrieval.sources import Tally, read_pages
 from localagent.retrieval.store import Store
+from localagent.system.files import MEGABYTE
 
 MAX_IN_MEMORY = 50 * MEGABYTE
 log = logging.getLogger("localagent")

@@ -9,10 +9,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from localagent.core.errors import LocalAgentError
-from localagent.core.streams import buffered, decompressed, naming_damage
 from localagent.retrieval.formats import archives, extractor, mediawiki, notes, rows, zim
 from localagent.retrieval.formats.source import Items, Job, Reading, Skipped, Source, Unreadable
 from localagent.retrieval.page import Page
+from localagent.system.files import buffered
+from localagent.system.streams import decompressed, naming_damage
 
 MAX_PACKING = 6
 REPEATED = Skipped("title already read")

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from localagent.core.download import Progress
 from localagent.core.errors import LocalAgentError
 from localagent.retrieval.page import Page
+from localagent.system.progress import Progress
 
 Embed = Callable[[Sequence[str], int], NDArray[np.float32]]
 """From texts, and how many tokens of each to read, to unit vectors."""

@@ -10,26 +10,26 @@ import random
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from pkgutil import resolve_name
 
 from localagent.agents.policies import ModelPolicy
 from localagent.agents.prompt import PROMPT_FORMAT
-from localagent.core.download import Progress, quietly
+from localagent.agents.strategies import strategy_named
 from localagent.core.environment import Briefing, briefing_of
-from localagent.core.episode import Method
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import sha256_of
-from localagent.core.journal import append_to_journal, read_journal
 from localagent.core.policy import Policy, Watcher
-from localagent.core.references import load_function
 from localagent.core.settings import derive_seed, layered
-from localagent.envs.briefings import BRIEFINGS
+from localagent.envs import WORLDS, world_named
 from localagent.envs.wikipedia.environment import Wikipedia
-from localagent.llm.adapter import ADAPTER_FORMAT, Adapter
+from localagent.envs.wikipedia.teacher import Oracle
+from localagent.llm.adapter import Adapter, Base, Card, Figures
 from localagent.llm.catalogue import catalogue, find_model
 from localagent.llm.model import LlamaModel
+from localagent.system.files import sha256_of
+from localagent.system.journal import append_to_journal, read_journal
+from localagent.system.progress import Progress, quietly
+from localagent.system.user_code import load_function
 from localagent.teaching.demonstrations import Demonstration, demonstrate, from_run, slipping
-from localagent.teaching.question_teacher import Oracle
 from localagent.teaching.questions import data_files, pooled_questions
 from localagent.teaching.recipe import Round, read_recipe, recipe_table
 from localagent.teaching.sequences import batches, sequences
@@ -42,16 +42,19 @@ def teach(
     minutes: float | None = None,
     data: Path | None = None,
     progress: Progress = quietly,
-) -> dict[str, Any]:
+) -> Card:
     """Write the adapter to `out`, and return its card.
 
     `minutes` overrides the recipe's budget, and `data` the folder of its data files.
     """
     table, path = recipe_table(recipe)
-    if isinstance(settings := table.get("settings"), dict) and settings.get("strategy") == "aiso":
-        from localagent.teaching.aiso.course import teach_aiso
-
-        return teach_aiso(table, path, data or path.parent, out, minutes, progress)
+    settings = table.get("settings")
+    strategy = layered(settings).strategy if isinstance(settings, dict) else None
+    if own_course := strategy_named(strategy).course:
+        card: Card = resolve_name(own_course)(
+            table, path, data or path.parent, out, minutes, progress
+        )
+        return card
     course = _Course(recipe, minutes, data, progress)
     with workplace(out) as work:
         return course.follow(work, out)
@@ -64,7 +67,7 @@ class _Course:
         self.recipe, self.rounds, self.folder = read_recipe(name)
         recipe, self.data, self.progress = self.recipe, data or self.folder, progress
         self.training = Training(recipe.minutes if minutes is None else minutes, progress)
-        self.method = cast(Method, layered(recipe.settings).strategy)
+        self.method = layered(recipe.settings).strategy
         self.recorded = {
             run: from_run(self.folder / run, self.method) for one in self.rounds for run in one.runs
         }
@@ -90,9 +93,9 @@ class _Course:
         self.carried = dict(recipe.settings)
         if self.briefing.focused:
             self.carried["search"] = _only_search(searches, recipe.settings.get("search"))
-        self.settings = layered(self.briefing.settings, self.carried)
+        self.settings = layered(self.briefing.defaults, self.carried)
 
-    def follow(self, work: Path, out: Path) -> dict[str, Any]:
+    def follow(self, work: Path, out: Path) -> Card:
         from localagent.teaching.student import Student
 
         recipe, self.work, training = self.recipe, work, self.training
@@ -103,7 +106,7 @@ class _Course:
         try:
             for number, one in enumerate(self.rounds):
                 self.carried |= one.settings or {}
-                self.settings = layered(self.briefing.settings, self.carried)
+                self.settings = layered(self.briefing.defaults, self.carried)
                 training.position |= {"step": 0, "finished": False}
                 if (checkpoint := self._file(number, "pt")).exists():
                     training.position = self.student.learner.restore(checkpoint)
@@ -112,8 +115,8 @@ class _Course:
             complete = True
         except OutOfTime:
             complete = False
-        card = self._card() | {"training": training.figures(complete)}
-        self.student.export(out, card)
+        card = self._card(training.figures(complete))
+        self.student.export(out, card.model_dump())
         return card
 
     def _gather(self, number: int, one: Round) -> list[Demonstration]:
@@ -184,7 +187,7 @@ class _Course:
 
     def _student_as_it_runs(self) -> LlamaModel:
         path = self.work / "student.gguf"
-        self.student.export(path, self._card())
+        self.student.export(path, self._card().model_dump())
         return LlamaModel(self.base.path, Adapter(path))
 
     def _file(self, number: int, suffix: str) -> Path:
@@ -204,16 +207,17 @@ class _Course:
         digest = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:12]
         return self.work / f"round-{number + 1}-{digest}.{suffix}"
 
-    def _card(self) -> dict[str, Any]:
+    def _card(self, training: Figures | None = None) -> Card:
         prompt = ("compaction", "labels", "strategy")
-        return {
-            "format": ADAPTER_FORMAT,
-            "base": {"name": self.recipe.base, "fingerprint": self.base.header.fingerprint},
-            "prompt_format": PROMPT_FORMAT,
-            "environment": self.briefing.name,
-            "settings": {name: getattr(self.settings, name) for name in prompt} | self.carried,
-            "recipe": asdict(self.recipe),
-        }
+        return Card(
+            base=Base(name=self.recipe.base, fingerprint=self.base.header.fingerprint),
+            prompt_format=PROMPT_FORMAT,
+            environment=self.briefing.name,
+            notes_version=self.settings.notes_version,
+            settings={name: getattr(self.settings, name) for name in prompt} | self.carried,
+            recipe=asdict(self.recipe),
+            training=training,
+        )
 
 
 def _only_search(shown: set[str], named: str | None) -> str:
@@ -233,6 +237,6 @@ def _only_briefing(kinds: set[str], own: Briefing | None) -> Briefing:
         raise LocalAgentError(
             f"The recipe mixes {' and '.join(sorted(kinds))} tasks. Keep one kind."
         )
-    if not (own or kinds <= BRIEFINGS.keys()):
+    if not (own or kinds <= WORLDS.keys()):
         raise LocalAgentError("These runs are of your own environment. Name it as `environment`.")
-    return own or BRIEFINGS[kinds.pop()]()
+    return own or world_named(kinds.pop()).briefing()

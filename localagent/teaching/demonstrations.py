@@ -7,10 +7,11 @@ from typing import Any
 
 from localagent.agents.loop import run_attempt
 from localagent.core.environment import Environment
-from localagent.core.episode import Attempt, Method, attempt_from_json
+from localagent.core.episode import METHODS, Attempt, acts, thinks
 from localagent.core.errors import LocalAgentError
 from localagent.core.policy import Decision, Options, Policy
 from localagent.core.settings import Settings
+from localagent.core.validate import from_stored
 
 
 @dataclass(frozen=True)
@@ -25,14 +26,14 @@ class Demonstration:
 
     @classmethod
     def from_json(cls, record: dict[str, Any]) -> "Demonstration":
-        return cls(attempt_from_json(record["attempt"]), tuple(record["taught"]))
+        return from_stored(cls, record, "A demonstration", "Delete the adapter's work folder.")
 
 
 def demonstrate(
     environment: Environment,
     teacher: Policy,
     settings: Settings,
-    method: Method,
+    method: str,
     learner: Policy | None = None,
     mistakes: int = 0,
 ) -> Demonstration:
@@ -74,19 +75,19 @@ class Recording:
     demonstrations: list[Demonstration]
 
 
-def from_run(folder: Path, method: Method) -> Recording:
+def from_run(folder: Path, method: str) -> Recording:
     from localagent.experiments.runfolder import read_run
 
     run = read_run(folder)
-    attempts = [result.episode.result for result in run.results if result.correct]
+    attempts = [result.episode.result for result in run.results if run.is_correct(result)]
     if not attempts:
         raise LocalAgentError(f"The run {folder} has no successful episode. Give another run.")
     for attempt in attempts:
-        acts = attempt.method in ("act", "react")
-        thinks = all(step.thought for step in attempt.steps if step.well_formed)
-        if acts == (method in ("act", "react")) and (thinks or method in ("act", "standard")):
+        has_thoughts = all(step.thought for step in attempt.steps if step.well_formed)
+        same_actions = attempt.method in METHODS and acts(attempt.method) == acts(method)
+        if same_actions and (has_thoughts or not thinks(method)):
             continue
-        fitting = "act" if acts else "standard"
+        fitting = "act" if acts(attempt.method) else "standard"
         raise LocalAgentError(
             f"The episodes in {folder} cannot teach {method}: they lack its thoughts or actions. "
             f'Set strategy = "{fitting}" under [settings].'
@@ -95,5 +96,5 @@ def from_run(folder: Path, method: Method) -> Recording:
         Demonstration(replace(attempt, method=method), tuple(s.well_formed for s in attempt.steps))
         for attempt in attempts
     ]
-    search = run.manifest["settings"].get("search", "plain")
-    return Recording(run.manifest["environment"], search, demonstrations)
+    search = run.manifest.settings.get("search", "plain")
+    return Recording(run.manifest.environment, search, demonstrations)

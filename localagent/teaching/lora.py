@@ -13,9 +13,9 @@ import numpy as np
 import torch
 
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import atomic
 from localagent.llm.adapter import CARD_KEY
 from localagent.llm.weights import write_gguf
+from localagent.system.files import atomic
 
 
 def best_device() -> Any:

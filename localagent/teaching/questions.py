@@ -4,14 +4,15 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from localagent.core.download import Progress
+from localagent.agents.aiso.environment import default_embedder
+from localagent.core.benchmark import Task
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import sha256_of
-from localagent.envs.functions import default_embedder
-from localagent.experiments.tasks import Task, question_tasks
+from localagent.envs.wikipedia.tasks import question_tasks
 from localagent.retrieval.build import build_index
 from localagent.retrieval.corpus import Corpus
 from localagent.retrieval.folder import CARD
+from localagent.system.files import sha256_of
+from localagent.system.progress import Progress
 
 
 def data_files(names: Sequence[str], folder: Path) -> list[Path]:

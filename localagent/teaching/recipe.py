@@ -1,14 +1,16 @@
 """A recipe: the TOML file that says what to teach, from what, and for how long."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from localagent.core.episode import METHODS
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import bundled, check_format, read_toml
 from localagent.core.settings import layered
-from localagent.core.tables import from_table
-from localagent.llm.adapter import SHIPPED
+from localagent.core.validate import from_table
+from localagent.llm.adapter import shipped
+from localagent.system.files import bundled, check_format, read_toml
+from localagent.system.user_code import stored_id
 
 RECIPE_FORMAT = 1
 
@@ -45,7 +47,7 @@ class Recipe:
 
 def recipe_table(name: str) -> tuple[dict[str, Any], Path]:
     """A shipped recipe or a file, of any kind, and its path."""
-    path = bundled("models", f"{name}.toml") if name in SHIPPED else Path(name)
+    path = bundled("models", f"{name}.toml") if name in shipped() else Path(name)
     table = read_toml(path, "recipe")
     check_format(table.get("format", RECIPE_FORMAT), RECIPE_FORMAT, path)
     return table, path
@@ -54,10 +56,11 @@ def recipe_table(name: str) -> tuple[dict[str, Any], Path]:
 def read_recipe(name: str) -> tuple[Recipe, list[Round], Path]:
     """The recipe, its rounds, and the folder that its paths start from."""
     table, path = recipe_table(name)
-    recipe = from_table(Recipe, table, path)
+    recipe = from_table(Recipe, _with_stored_ids(table), path)
+    recipe = replace(recipe, rounds=[_with_stored_ids(one) for one in recipe.rounds])
     rounds = [from_table(Round, r, f"round {n} of {path}") for n, r in enumerate(recipe.rounds, 1)]
     strategy = layered(recipe.settings).strategy
-    if strategy not in ("act", "react", "cot", "standard"):
+    if strategy not in METHODS:
         raise LocalAgentError(f"{path} must teach one method: react, act, cot or standard.")
     if not rounds or not 1 <= recipe.rank <= 256:
         raise LocalAgentError(f"{path} needs a [[rounds]] table, and a rank from 1 to 256.")
@@ -76,3 +79,9 @@ def read_recipe(name: str) -> tuple[Recipe, list[Round], Path]:
                 f"{where} needs epochs of 1 or more, and a learning_rate and slips between 0 and 1."
             )
     return recipe, rounds, path.parent
+
+
+def _with_stored_ids(table: dict[str, Any]) -> dict[str, Any]:
+    """Cards hold the recipe, and work folders hash it."""
+    code = [key for key in ("environment", "teacher") if isinstance(table.get(key), str)]
+    return table | {key: stored_id(table[key]) for key in code}

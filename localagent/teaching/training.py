@@ -8,9 +8,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from localagent.core.download import Progress
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import exclusively
+from localagent.llm.adapter import Figures
+from localagent.system.files import exclusively
+from localagent.system.progress import Progress
 
 CHECKPOINT_SECONDS = 60
 _WARM_UP = 20
@@ -40,8 +41,12 @@ class Training:
         self._since, self._progress = time.monotonic(), progress
         self._deadline = math.inf if minutes is None else self._since + 60 * minutes
         self.position: dict[str, Any] = {
-            "step": 0, "sequences": 0, "tokens": 0, "seconds": 0.0, "loss": None
-        }  # fmt: skip
+            "step": 0,
+            "sequences": 0,
+            "tokens": 0,
+            "seconds": 0.0,
+            "loss": None,
+        }
 
     def check_time(self) -> None:
         if time.monotonic() > self._deadline:
@@ -73,10 +78,10 @@ class Training:
                 if not position["finished"]:
                     self.check_time()
 
-    def figures(self, complete: bool) -> dict[str, Any]:
+    def figures(self, complete: bool) -> Figures:
         from localagent.teaching.lora import provenance
 
         if not self.position["sequences"]:
             raise LocalAgentError("Time ran out before any training. Run it again to go on.")
         figures = {key: self.position[key] for key in ("sequences", "tokens", "seconds", "loss")}
-        return figures | provenance() | {"complete": complete}
+        return Figures(**figures, **provenance(), complete=complete)

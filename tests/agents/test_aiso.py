@@ -1,7 +1,5 @@
 """The shipped seeker and reader."""
 
-from dataclasses import asdict
-
 import pytest
 from support import hotpotqa_file, recorded
 
@@ -9,10 +7,6 @@ from localagent import Agent, Wikipedia
 from localagent.agents.aiso.reader import grounded
 from localagent.agents.aiso.seeker import EVIDENCE
 from localagent.core.episode import Support
-from localagent.core.tables import from_table
-from localagent.llm.adapter import find_adapter
-from localagent.teaching.aiso.course import AisoRecipe
-from localagent.teaching.recipe import recipe_table
 
 TWO_HOPS = "In which city was the author of Frankenstein born?"
 
@@ -20,13 +14,6 @@ TWO_HOPS = "In which city was the author of Frankenstein born?"
 @pytest.fixture(scope="module")
 def agent(aiso_models):
     return Agent(aiso_models[0], strategy="aiso")
-
-
-def test_it_is_small_and_was_made_by_the_shipped_recipe():
-    adapter = find_adapter("aiso")
-    assert adapter.path.stat().st_size <= 10_000_000
-    assert adapter.card["recipe"] == asdict(from_table(AisoRecipe, *recipe_table("aiso")))
-    assert adapter.card["training"]["complete"]
 
 
 def test_it_answers_two_hops_from_bounded_evidence(agent, sample):

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 from support import Echo, ScriptedModel
 
-from localagent import Approval, Household, LocalAgentError, Toolbox, Watcher
-from localagent.agents.strategies import run_episode
+from localagent import Approval, Household, LocalAgentError, Toolbox
+from localagent.agents.job import Job
 from localagent.core.approval import asking
 from localagent.core.settings import Settings
 
@@ -14,7 +14,7 @@ WRITE, FINISH = 'write_file(path="a", text="mine")', 'finish(answer="done")'
 def run(actions, approver, environment=None, every_step=False, **settings):
     model, gate = ScriptedModel(actions), asking(approver, every_step)
     environment = environment or Toolbox("Write.", workspace=".")
-    return run_episode(environment, model, Settings(**settings), "t", Watcher(), gate), model
+    return Job(environment, model, Settings(**settings), "t", approver=gate).run(), model
 
 
 def test_only_side_effects_are_put_to_the_approver():

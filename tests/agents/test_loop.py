@@ -3,14 +3,14 @@ from itertools import count, cycle
 import pytest
 from support import Echo, ScriptedModel
 
-from localagent import Watcher, Wikipedia
-from localagent.agents.strategies import run_episode
+from localagent import Wikipedia
+from localagent.agents.job import Job
 from localagent.core.settings import Settings
 
 
 def run(environment, actions, **settings):
     model = ScriptedModel(actions)
-    return run_episode(environment, model, Settings(**settings), "task", Watcher()), model
+    return Job(environment, model, Settings(**settings), "task").run(), model
 
 
 def test_steps_are_recorded_and_the_answer_comes_from_finish(sample):

@@ -1,14 +1,12 @@
 import pytest
 from support import ScriptedModel
 
-from localagent import Toolbox, Watcher
-from localagent.agents.strategies import run_episode
-from localagent.core.settings import Settings
+from localagent import Agent, Toolbox
 
 
 def run(actions, **settings):
     model = ScriptedModel(actions)
-    episode = run_episode(Toolbox("Count."), model, Settings(**settings), "t", Watcher(), plan=True)
+    episode = Agent(model, **settings).run(Toolbox("Count."), plan=True)
     return episode, model
 
 

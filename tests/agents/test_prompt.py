@@ -9,7 +9,7 @@ from localagent.agents.prompt import build_prompt
 from localagent.core.actions import parse_action
 from localagent.core.language import step_reserve
 from localagent.core.settings import Settings
-from localagent.envs.games.household import Household
+from localagent.envs.household.environment import Household
 from localagent.envs.wikipedia.environment import Wikipedia
 
 EXAMPLE = """

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import Echo, ScriptedModel
 
-from localagent import LocalAgentError, Watcher, Wikipedia
-from localagent.agents.strategies import run_episode
+from localagent import LocalAgentError, Wikipedia
+from localagent.agents.job import Job
 from localagent.core.settings import Settings
 from localagent.retrieval.corpus import Corpus
 
@@ -16,7 +16,7 @@ VOTES = st.lists(st.sampled_from("xxyz"), min_size=1, max_size=21)
 def run(strategy, actions=(), chains=(), **settings):
     model = ScriptedModel(actions, chains)
     settings = Settings(strategy=strategy, samples=len(chains) or 21, **settings)
-    return run_episode(Wikipedia("Who?", Corpus(None)), model, settings, "t", Watcher()), model
+    return Job(Wikipedia("Who?", Corpus(None)), model, settings, "t").run(), model
 
 
 @pytest.mark.parametrize(("strategy", "thinks"), [("standard", False), ("cot", True)])
@@ -62,4 +62,4 @@ def test_a_forced_answer_does_not_hide_the_switch():
 
 def test_a_task_with_no_finish_refuses_question_methods():
     with pytest.raises(LocalAgentError, match="Use react or act"):
-        run_episode(Echo(), ScriptedModel(), Settings(strategy="cot"), "t", Watcher())
+        Job(Echo(), ScriptedModel(), Settings(strategy="cot"), "t").run()

@@ -3,23 +3,13 @@
 import io
 
 import pytest
-from support import ScriptedModel
+from support import LOADED
 
 from localagent.core.actions import parse_action
 
-MODEL = ("--model", "smollm2-135m")
+MODEL = ("--model", "scripted.py:Model")
 BORN = "Marie Curie was a physicist and chemist, born in Warsaw in 1867."
 RIGHT = ("search[Marie Curie]", "finish[Warsaw]")
-
-
-@pytest.fixture
-def script(pulled, monkeypatch):
-    def use(*lines):
-        model = ScriptedModel(lines)
-        monkeypatch.setattr("localagent.llm.model.LlamaModel", lambda *arguments: model)
-        return model
-
-    return use
 
 
 def test_json_holds_a_short_answer_and_its_quote(cli, script, sample):
@@ -36,7 +26,7 @@ def test_a_person_also_gets_a_reply(cli, script, sample):
 
 
 def test_with_no_answer_the_person_is_told_what_was_searched(cli, script, sample):
-    script(*["search[passport number]", "finish[84]"] * 2)
+    script("search[passport number]", "finish[X123]")
     question = ("ask", "What is my passport number?", "--corpus", sample, *MODEL)
     reply = cli(*question, "--json").json
     assert (reply["answer"], reply["citations"]) == (None, [])
@@ -44,8 +34,7 @@ def test_with_no_answer_the_person_is_told_what_was_searched(cli, script, sample
     assert "guess.\nSearched for: passport number\nPages read: " in cli(*question).out
 
 
-def test_without_the_reranker_a_search_still_works_and_says_so(cli, script, sample, home):
-    (home / "models/reranker.gguf").unlink()
+def test_without_the_reranker_a_search_still_works_and_says_so(cli, script, sample):
     script(*RIGHT)
     result = cli("ask", "where was marie curie born", "--corpus", sample, *MODEL, "--json")
     assert result.json["answer"] == "Warsaw"
@@ -56,19 +45,23 @@ def test_a_pipe_gives_a_question_a_line_and_follow_ups_are_restated(
     cli, script, sample, monkeypatch
 ):
     restated = "When was Marie Curie born?"
-    model = script(*RIGHT, restated, "search[Marie Curie]", "finish[1867]")
+    script(*RIGHT, restated, "search[Marie Curie]", "finish[1867]")
     monkeypatch.setattr("sys.stdin", io.StringIO("where was marie curie born\n\nAnd when?\n"))
     first, second = cli("chat", "--corpus", sample, *MODEL, "--json").json
     assert (first["answer"], second["question"], second["answer"]) == ("Warsaw", restated, "1867")
-    assert model.prompts[2].task == "Earlier: where was marie curie born (Warsaw)\nNew: And when?"
+    assert (
+        LOADED[-1].prompts[2].task == "Earlier: where was marie curie born (Warsaw)\nNew: And when?"
+    )
 
 
 @pytest.mark.parametrize(
     ("question", "sentences"), [("where was marie curie born", 1), ("Explain Curie's birth", 4)]
 )
 def test_only_an_explanation_may_run_to_a_paragraph(cli, script, sample, question, sentences):
-    model = script(*RIGHT, "In Warsaw.")
+    script(*RIGHT, "In Warsaw.")
     cli("ask", question, "--corpus", sample, *MODEL, "--no-abstain")
     one = "Dr. M. Curie was born in the U.S.A., 1.5 km away."
-    fits = [parse_action(" ".join([one] * n), model.forms[-1].options.verbs) for n in range(1, 6)]
+    fits = [
+        parse_action(" ".join([one] * n), LOADED[-1].forms[-1].options.verbs) for n in range(1, 6)
+    ]
     assert sum(map(bool, fits)) == sentences

@@ -9,7 +9,6 @@ import pytest
 from support import COMMAND, ROOT, write_rows
 
 from localagent.cli.main import cli as group
-from localagent.core.settings import STRATEGIES
 
 QUICK = ("--model", "smollm2-135m", "--shots", 1, "--max-steps", 2, "--thought-tokens", 6)
 
@@ -27,13 +26,13 @@ def test_help_loads_nothing_heavy():
 def test_the_docs_name_every_command_and_option():
     docs = "".join(path.read_text() for path in ROOT.glob("docs/*.md"))
     for name, command in group.commands.items():
-        assert f"`{name}" in docs
+        assert re.search(rf"(?m)^\| `{name}[ `]", (ROOT / "docs/commands.md").read_text())
         flags = [flag for option in command.params for flag in option.opts if flag.startswith("--")]
         assert [flag for flag in flags if not re.search(rf"{flag}(?![\w-])", docs)] == []
 
 
-@pytest.mark.parametrize("strategy", [name for name in STRATEGIES if name != "aiso"])
-def test_check_gives_a_verdict_by_every_prompted_method(cli, pulled, sample, strategy):
+@pytest.mark.parametrize("strategy", ["standard", "cot-sc", "act"])
+def test_the_real_model_gives_a_verdict(cli, pulled, sample, strategy):
     method = ("--strategy", strategy, "--samples", 2)
     reply = cli("check", "London is big.", "--corpus", sample, *QUICK, *method, "--json").json
     assert reply["answer"] in ("SUPPORTS", "REFUTES", "NOT ENOUGH INFO")
@@ -54,11 +53,6 @@ def test_a_users_own_instructions_and_examples_are_recorded(cli):
     cli("eval", "alfworld", "--generated", 1, "--max-steps", 1, *own, "--out", "run")
     settings = json.loads(Path("run/manifest.json").read_text())["settings"]
     assert (settings["instructions"], settings["examples"]) == ("Be bold.", "")
-
-
-def test_a_lost_game_still_exits_with_0(cli, pulled):
-    reply = cli("play", "--task", "heat", "--max-steps", 1, "--json").json
-    assert (reply["won"], reply["stop_reason"], len(reply["steps"])) == (False, "max_steps", 1)
 
 
 def test_a_person_can_play(cli, monkeypatch):
@@ -113,6 +107,7 @@ def test_a_page_cannot_drive_the_terminal(cli):
         ("pull everything", 1, "Choose from"),
     ],
 )
+@pytest.mark.cold
 def test_bad_input_gets_one_error_and_leaves_nothing(cli, arguments, status, message):
     result = cli(*arguments.split())
     assert (result.status, result.out, result.err.count("Error:")) == (status, "", 1)

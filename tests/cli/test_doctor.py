@@ -24,6 +24,7 @@ def test_a_model_too_large_for_memory_is_never_loaded(cli, pulled, monkeypatch):
     assert result.out.splitlines()[-1].startswith("FAIL memory")
 
 
+@pytest.mark.cold
 def test_a_data_folder_that_cannot_be_written_fails(cli, home):
     home.write_text("a file in its place")
     result = cli("doctor")
@@ -32,7 +33,7 @@ def test_a_data_folder_that_cannot_be_written_fails(cli, home):
 
 @pytest.mark.parametrize(
     ("typed", "offered"),
-    [("doc", "doctor"), ("play --model smollm2-1", "smollm2-135m"), ("ask --strategy ai", "aiso")],
+    [("doc", "doctor"), ("play --model smollm2-13", "smollm2-135m"), ("ask --strategy ai", "aiso")],
 )
 def test_bash_completes(cli, typed, offered):
     script = cli("completion", "bash").out + (

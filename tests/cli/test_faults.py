@@ -15,7 +15,7 @@ import pytest
 from support import COMMAND, start
 
 from localagent import Household, TextWorld
-from localagent.envs.games.generator import generate
+from localagent.envs.household.generator import generate
 from localagent.llm.adapter import find_adapter
 
 ONE_STEP = ("--max-steps", 1, "--thought-tokens", 4, "--action-tokens", 4)
@@ -33,6 +33,7 @@ def test_a_truncated_adapter_or_game(cli, pulled, share):
         assert (result.status, result.err.count("Error:"), name in result.err) == (1, 1, True)
 
 
+@pytest.mark.cold
 def test_a_damaged_game_cache_is_made_again(home):
     opening = Household.generated("heat").reset()
     (kept,) = (home / "cache/household").iterdir()

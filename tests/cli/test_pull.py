@@ -12,9 +12,10 @@ from urllib.parse import urlparse
 
 import pytest
 
-from localagent.experiments.datasets import datasets
 from localagent.llm.catalogue import CatalogueModel, catalogue, find_model
+from localagent.system.datasets import datasets
 
+pytestmark = pytest.mark.cold
 WEIGHTS = b"GGUF" + bytes(range(256)) * 2000
 
 

@@ -10,11 +10,11 @@ from engine_parity import compare
 from localagent import Household, LocalAgentError
 from localagent.agents.loop import run_attempt
 from localagent.core.settings import Settings
-from localagent.envs.games.engine import Engine
-from localagent.envs.games.gamefile import TASK_KINDS, WORDINGS, read_game
-from localagent.envs.games.generator import generate
-from localagent.experiments.tasks import game_tasks
-from localagent.teaching.household_teacher import teach_household
+from localagent.envs.household.engine import Engine
+from localagent.envs.household.gamefile import TASK_KINDS, WORDINGS, read_game
+from localagent.envs.household.generator import generate
+from localagent.envs.household.tasks import game_tasks
+from localagent.envs.household.teacher import teach_household
 
 ONE_PEN = """(define (problem small) (:domain alfred)
 (:objects agent1 - agent loc_bar_0 loc_bar_1 - location desk_bar_# - receptacle pen_bar_# - object)
@@ -52,6 +52,7 @@ def test_two_games_can_be_open_at_once_and_reset():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.full
 def test_memory_mapped_files_and_temporary_disk_stay_flat_over_1000_games(monkeypatch):
     base, process, scratch = generate("put").game, psutil.Process(), Path("scratch").absolute()
     scratch.mkdir()

@@ -5,9 +5,9 @@ import pytest
 
 from localagent import Attempt, Household, LocalAgentError, Step
 from localagent.core.actions import parse_action
-from localagent.envs.games.compaction import compact
-from localagent.envs.games.generator import generate
-from localagent.envs.games.survey import names_in
+from localagent.envs.household.generator import generate
+from localagent.envs.household.notes import compact
+from localagent.envs.household.state import names_in
 
 ROOM = (
     "You are in the middle of a room. Looking quickly around you, you see a cabinet 2, "

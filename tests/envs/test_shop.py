@@ -11,9 +11,10 @@ from localagent.agents.loop import run_attempt
 from localagent.core.settings import Settings
 from localagent.envs.shop.catalogue import open_catalogue
 from localagent.envs.shop.goals import SPLITS, Goal, make_goal, split_of
-from localagent.envs.shop.pages import compact, hits_in, request_in
+from localagent.envs.shop.notes import compact
+from localagent.envs.shop.pages import hits_in, request_in
 from localagent.envs.shop.reward import reward, type_factor
-from localagent.teaching.shop_teacher import teach_shopping
+from localagent.envs.shop.teacher import teach_shopping
 
 
 def official(number, **changes):

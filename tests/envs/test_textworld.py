@@ -10,10 +10,10 @@ from localagent.agents.loop import run_attempt
 from localagent.agents.policies import scripted
 from localagent.core.actions import parse_action
 from localagent.core.settings import Settings
-from localagent.envs.games.checklist import compact
-from localagent.envs.games.cooking import cooking_game
-from localagent.envs.games.story import read_story
-from localagent.teaching.cooking_teacher import teach_cooking
+from localagent.envs.textworld.cooking import cooking_game
+from localagent.envs.textworld.notes import compact
+from localagent.envs.textworld.teacher import teach_cooking
+from localagent.envs.textworld.z8 import read_story
 from localagent.teaching.demonstrations import demonstrate, slipping
 
 LONG = Settings(max_steps=100)

@@ -5,25 +5,22 @@ from pathlib import Path
 import pytest
 
 from localagent import Attempt, Episode, Step
-from localagent.experiments.plan import Plan
+from localagent.core.benchmark import Task
 from localagent.experiments.runfolder import Result, open_run
-from localagent.experiments.scoring import score
-from localagent.experiments.tasks import Task
+from localagent.experiments.spec import RunSpec
 
 HOSTILE = '=1+1 </p><script>document.title="owned"</script><img src=x> \x1b[2J [bold]'
 
 
 def write_run(name, answers, benchmark="hotpotqa", gold="Oslo", **settings):
-    with open_run(
-        Path(name),
-        Plan(benchmark, overrides=settings | {"rerank": False}).manifest(len(answers), "h"),
-    ) as run:
+    spec = RunSpec(benchmark, overrides=settings | {"rerank": False})
+    with open_run(Path(name), spec.manifest(len(answers), "h")) as run:
         for number, answer in enumerate(answers):
             task = Task(str(number), HOSTILE, gold, groups={"kind": HOSTILE})
             steps = (Step(HOSTILE, "search[x]", f"Oslo {HOSTILE}", tokens_written=4),)
             attempt = Attempt(HOSTILE, steps=steps, answer=answer, stop_reason="finished")
             episode = Episode(task.id, (attempt,))
-            run.add(Result(task, episode, score(benchmark, task, episode), 1.0))
+            run.add(Result(task, episode, spec.score(task, episode, spec.settings()), 1.0))
 
 
 @pytest.fixture

@@ -8,8 +8,10 @@ from pathlib import Path
 import pytest
 from support import recorded, start, wait_for_lines, write_rows
 
-from localagent.experiments.plan import Plan
+from localagent.core.benchmark import Selection
 from localagent.experiments.runner import evaluate
+from localagent.experiments.spec import RunSpec
+from localagent.llm.spec import ModelSpec
 
 QUESTIONS = [
     {"id": "a", "question": "Who wrote Frankenstein?", "answer": "Mary Shelley"},
@@ -25,53 +27,58 @@ SETTINGS = {
 
 
 @pytest.fixture(scope="module")
-def plan(model_path, sample, tmp_path_factory):
+def spec(model_path, sample, tmp_path_factory):
     data = write_rows(tmp_path_factory.mktemp("questions") / "rows", QUESTIONS)
-    return Plan(
-        "hotpotqa", str(data), corpus=str(sample), model=str(model_path), overrides=SETTINGS
-    )
+    selection = Selection(str(data), corpus=str(sample))
+    return RunSpec("hotpotqa", selection, ModelSpec(str(model_path)), SETTINGS)
+
+
+def asking(spec, rows):
+    data = write_rows("rows", rows).absolute()
+    return replace(spec, selection=replace(spec.selection, data=str(data)))
 
 
 @pytest.fixture(scope="module")
-def expected(plan, tmp_path_factory):
+def expected(spec, tmp_path_factory):
     """The first task ran cold, and the others warm."""
-    attempts = recorded(evaluate(plan, tmp_path_factory.mktemp("reference")).folder)
+    attempts = recorded(evaluate(spec, tmp_path_factory.mktemp("reference")).folder)
     assert {a["method"] for task in attempts.values() for a in task} == {"cot", "react"}
     return attempts
 
 
-def command(plan):
+def command(spec):
     flags = [text for k, v in SETTINGS.items() for text in (f"--{k.replace('_', '-')}", v)]
-    inputs = ["--data", plan.data, "--corpus", plan.corpus, "--model", plan.model]
-    return ["eval", "hotpotqa", *inputs, *flags, "--out", "run"]
+    inputs = ["--data", spec.selection.data, "--corpus", spec.selection.corpus]
+    return ["eval", "hotpotqa", *inputs, "--model", spec.model.model, *flags, "--out", "run"]
 
 
-def test_alone_and_cold(plan, expected):
-    evaluate(replace(plan, data=str(write_rows("one", QUESTIONS[2:3]))), Path("run"))
+@pytest.mark.cold
+def test_alone_and_cold(spec, expected):
+    evaluate(asking(spec, QUESTIONS[2:3]), Path("run"))
     assert recorded("run") == {"c": expected["c"]}
 
 
-def test_in_another_order(plan, expected):
-    evaluate(replace(plan, data=str(write_rows("back", QUESTIONS[::-1]))), Path("run"))
+def test_in_another_order(spec, expected):
+    evaluate(asking(spec, QUESTIONS[::-1]), Path("run"))
     assert recorded("run") == expected
 
 
-def test_on_two_workers(plan, expected):
-    evaluate(plan, Path("run"), workers=2)
+def test_on_two_workers(spec, expected):
+    evaluate(spec, Path("run"), workers=2)
     assert recorded("run") == expected
 
 
-def test_after_a_kill(plan, expected, cli):
-    with start(*command(plan)) as process:
+def test_after_a_kill(spec, expected, cli):
+    with start(*command(spec)) as process:
         wait_for_lines("run/episodes.jsonl", 1, process)
         process.kill()
     assert len(recorded("run")) < len(QUESTIONS)
-    assert cli(*command(plan)).status == 0
+    assert cli(*command(spec)).status == 0
     assert recorded("run") == expected
     assert cli("replay", "run").status == 0
 
 
-def test_on_a_cluster_that_loses_a_worker(plan, expected):
+def test_on_a_cluster_that_loses_a_worker(spec, expected):
     distributed = pytest.importorskip("distributed")
     local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with (
@@ -80,7 +87,7 @@ def test_on_a_cluster_that_loses_a_worker(plan, expected):
     ):
         workers = client.run(os.getpid)
         address = cluster.scheduler_address
-        with start(*command(plan), "--scheduler", address, "--threads", 1) as process:
+        with start(*command(spec), "--scheduler", address, "--threads", 1) as process:
             wait_for_lines("run/episodes.jsonl", 1, process)
             busy = next(name for name, tasks in client.processing().items() if tasks)
             os.kill(workers[busy], signal.SIGKILL)
@@ -88,6 +95,6 @@ def test_on_a_cluster_that_loses_a_worker(plan, expected):
     assert recorded("run") == expected
 
 
-def test_another_seed_gives_other_tokens(plan, expected):
-    evaluate(replace(plan, limit=1, overrides=SETTINGS | {"seed": 1}), Path("run"))
+def test_another_seed_gives_other_tokens(spec, expected):
+    evaluate(replace(spec, limit=1, overrides=SETTINGS | {"seed": 1}), Path("run"))
     assert recorded("run")["a"] != expected["a"]

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from support import recorded
 
-from localagent.envs.games.generator import generate
+from localagent.core.benchmark import Selection
+from localagent.envs.household.generator import generate
 from localagent.experiments import runfolder
-from localagent.experiments.plan import Plan
 from localagent.experiments.runner import evaluate
+from localagent.experiments.spec import RunSpec
 
 RANDOM = ("eval", "alfworld", "--generated", 3, "--policy", "random", "--max-steps", 4)
 EPISODES = Path("run/episodes.jsonl")
@@ -53,7 +54,7 @@ def test_a_limit_can_grow_but_settings_cannot_change(cli):
 
 
 def test_two_writers_cannot_share_a_run(cli):
-    with runfolder.open_run(Path("run"), Plan("alfworld").manifest(0, None)):
+    with runfolder.open_run(Path("run"), RunSpec("alfworld").manifest(0, None)):
         assert "Another process is writing" in cli(*RANDOM, "--out", "run").err
 
 
@@ -73,7 +74,7 @@ def test_a_task_that_kills_its_process_is_a_failure_too():
     Path("policy.py").write_text(
         "import os\ndef act(attempt, options):\n    if 'lamp' in attempt.task: os._exit(9)\n"
     )
-    run = evaluate(Plan("alfworld", generated=3, policy="policy.py:act"), Path("run"))
+    run = evaluate(RunSpec("alfworld", Selection(generated=3), policy="policy.py:act"), Path("run"))
     assert [result.episode.stop_reason for result in run.results] == ["gave_up", "error", "gave_up"]
 
 

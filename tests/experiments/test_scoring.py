@@ -3,14 +3,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from localagent import Attempt, Episode, Step
+from localagent.core.answers import exact_match, f1
+from localagent.core.benchmark import Task
 from localagent.core.episode import Support
 from localagent.core.settings import Settings
 from localagent.experiments.intervals import interval, mcnemar, paired_interval
 from localagent.experiments.outcomes import outcome
-from localagent.experiments.scoring import exact_match, f1, score
-from localagent.experiments.tasks import Task
+from localagent.experiments.spec import RunSpec
 
 TASK = Task("t", "Where?", "New York City", [["Gotham", "Batman"]])
+
+
+def score(benchmark, task, episode, **settings):
+    return RunSpec(benchmark).score(task, episode, Settings(**settings))
 
 
 def episode(answer, seen="", pages=(), stop="finished"):
@@ -62,7 +67,7 @@ def test_joint_scores_multiply_precisions_and_recalls():
     task = Task("t", "q", "New York City", [["A", "B"]], facts=[["A", 0], ["B", 1]])
     support = (Support("A", 0, ""), Support("B", 0, ""), Support("C", 1, ""))
     attempt = Attempt("q", answer="New York", evidence=("B", "A", "C"), support=support)
-    scores = score("hotpotqa", task, Episode("t", (attempt,)), Settings(strategy="aiso"))
+    scores = score("hotpotqa", task, Episode("t", (attempt,)), strategy="aiso")
     precision, recall = 1 * 1 / 3, 2 / 3 * 1 / 2
     assert scores["joint_f1"] == pytest.approx(2 * precision * recall / (precision + recall))
     assert [scores[name] for name in ("sp_f1", "sp_em", "joint_em", "evidence")] == [0.4, 0, 0, 1]

@@ -5,9 +5,10 @@ import pytest
 from support import write_rows
 
 from localagent import LocalAgentError
-from localagent.envs.games.generator import generate
-from localagent.experiments import tasks
-from localagent.experiments.tasks import game_tasks, question_tasks, split_folder
+from localagent.envs.household import tasks
+from localagent.envs.household.generator import generate
+from localagent.envs.household.tasks import game_tasks, split_folder
+from localagent.envs.wikipedia.tasks import question_tasks
 
 OFFICIAL = {"_id": "a1", "question": "Q?", "answer": "A", "supporting_facts": [["P", 0], ["P", 1]]}
 

@@ -14,6 +14,7 @@ from localagent.llm.checks import model_checks
 from localagent.llm.context import Context
 from localagent.llm.model import LlamaModel
 
+pytestmark = pytest.mark.cold
 FORM = StepForm(Options((Verb("say[{text}]"),)), thought_tokens=8, temperature=1, action_tokens=8)
 LONG = Prompt("Be brief, and be kind. " * 12, "Name a colour.")
 

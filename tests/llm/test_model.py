@@ -4,11 +4,9 @@ from pathlib import Path
 import pytest
 from support import Echo
 
-from localagent import Agent, Household, LocalAgentError, Verb, Watcher, Wikipedia
-from localagent.agents.strategies import run_episode
+from localagent import Agent, Household, LocalAgentError, Verb, Wikipedia
 from localagent.core.language import Prompt, StepForm
 from localagent.core.policy import Options
-from localagent.core.settings import Settings
 
 FORM = StepForm(Options((Verb("say[{text}]"),)), thought_tokens=8, temperature=0.8)
 PROMPT = Prompt("Be brief.", "Name a colour.")
@@ -85,10 +83,8 @@ def test_a_megabyte_of_observation_fits_a_small_context(model_path):
 
 
 def test_the_untaught_model_finishes_a_question_with_well_formed_steps(model, sample):
-    settings = Settings(max_steps=3, shots=1, thought_tokens=16)
-    episode = run_episode(
-        Wikipedia("Who wrote Frankenstein?", sample), model, settings, "t", Watcher()
-    )
+    agent = Agent(model, max_steps=3, shots=1, thought_tokens=16, search="plain")
+    episode = agent.run(Wikipedia("Who wrote Frankenstein?", sample))
     assert episode.answer
     assert all(step.well_formed for step in episode.steps)
 

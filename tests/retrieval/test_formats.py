@@ -12,8 +12,8 @@ from libzim.writer import Creator, Hint, Item, StringProvider
 from support import write_rows
 
 from localagent import LocalAgentError
-from localagent.core.streams import zstd
 from localagent.retrieval.sources import Tally, read_pages
+from localagent.system.streams import zstd
 
 
 def read(*paths, tally=None):

@@ -11,9 +11,9 @@ from support import ROOT
 from localagent import Agent, Household, LocalAgentError
 from localagent.agents.loop import run_attempt
 from localagent.core.settings import Settings
+from localagent.envs.household.teacher import teach_household
 from localagent.llm.adapter import find_adapter
 from localagent.teaching import course
-from localagent.teaching.household_teacher import teach_household
 from localagent.teaching.recipe import read_recipe
 
 pytest.importorskip("peft")
@@ -50,10 +50,10 @@ def test_a_stopped_course_resumes_to_the_same_weights(pulled, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         course.teach("r.toml", Path("parts.gguf"), progress=interrupt)
     assert not Path("parts.gguf").exists()
-    assert not course.teach("r.toml", Path("parts.gguf"), minutes=0)["training"]["complete"]
+    assert not course.teach("r.toml", Path("parts.gguf"), minutes=0).training.complete
     resumed = course.teach("r.toml", Path("parts.gguf"))
 
-    assert resumed["training"]["sequences"] == whole["training"]["sequences"]
+    assert resumed.training.sequences == whole.training.sequences
     tensors = [gguf.GGUFReader(name).tensors for name in ("whole.gguf", "parts.gguf")]
     assert all(np.array_equal(a.data, b.data) for a, b in zip(*tensors, strict=True))
 
@@ -67,7 +67,7 @@ def test_a_persons_won_games_and_a_runs_successes_are_taught(cli, pulled, monkey
     Path("mine.toml").write_text(FROM_RUNS)
     assert cli("teach", "mine.toml", "--json").json["training"]["sequences"] == 2
     card = find_adapter("mine.gguf").card
-    assert (card["environment"], card["settings"]["labels"]) == ("household", "terse")
+    assert (card.environment, card.settings["labels"]) == ("household", "terse")
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,10 @@ import pytest
 from support import hotpotqa_file
 
 from localagent import Agent, Wikipedia
-from localagent.core.download import quietly
 from localagent.core.settings import Settings
+from localagent.envs.wikipedia.teacher import Oracle
+from localagent.system.progress import quietly
 from localagent.teaching.demonstrations import demonstrate
-from localagent.teaching.question_teacher import Oracle
 from localagent.teaching.questions import pooled_questions
 
 AISO = """

@@ -1,9 +1,13 @@
+import gguf
 import pytest
 
 from localagent import Agent, Household
-from localagent.envs.games.gamefile import TASK_KINDS, WORDINGS
-from localagent.llm.adapter import find_adapter
-from localagent.teaching.recipe import Recipe, read_recipe
+from localagent.core.settings import layered
+from localagent.core.validate import from_table
+from localagent.envs.household.gamefile import TASK_KINDS, WORDINGS
+from localagent.llm.adapter import find_adapter, shipped
+from localagent.teaching.aiso.course import AisoRecipe
+from localagent.teaching.recipe import read_recipe, recipe_table
 
 
 @pytest.fixture(scope="module")
@@ -11,12 +15,18 @@ def agent(model_path):
     return Agent(model_path, "household")
 
 
-@pytest.mark.parametrize("name", ["household", "cooking", "shop", "tools", "questions"])
-def test_it_is_small_and_was_made_by_the_shipped_recipe(name):
-    adapter = find_adapter(name)
+@pytest.mark.parametrize("name", shipped())
+def test_its_card_and_its_weights_agree_with_the_shipped_recipe(name):
+    adapter, (table, path) = find_adapter(name), recipe_table(name)
+    recipe = read_recipe(name)[0] if "rounds" in table else from_table(AisoRecipe, table, path)
+    assert type(recipe)(**adapter.card.recipe) == recipe
+    assert {min(tensor.shape) for tensor in gguf.GGUFReader(adapter.path).tensors} == {recipe.rank}
+    rounds = table.get("rounds", [])
+    taught = [recipe.settings, *(one.get("settings", {}) for one in rounds)]
+    assert layered(adapter.card.settings) == layered(*taught)
+    assert adapter.card.training.complete
+    assert adapter.card.training.sequences >= sum(one.get("tasks", 0) for one in rounds)
     assert adapter.path.stat().st_size <= 10_000_000
-    assert Recipe(**adapter.card["recipe"]) == read_recipe(name)[0]
-    assert adapter.card["training"]["complete"]
 
 
 @pytest.mark.parametrize("wording", WORDINGS)

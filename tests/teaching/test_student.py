@@ -4,9 +4,9 @@ import gguf
 import numpy as np
 import pytest
 
-from localagent import Agent, Household, LocalAgentError, Watcher, Wikipedia
-from localagent.agents.agent import settings_for
-from localagent.agents.strategies import run_episode
+from localagent import Agent, Household, LocalAgentError, Wikipedia
+from localagent.agents.choices import settings_for
+from localagent.agents.job import Job
 from localagent.llm.adapter import find_adapter
 from localagent.llm.context import Context, Run
 from localagent.llm.model import LlamaModel
@@ -32,7 +32,7 @@ def test_training_sees_the_token_ids_that_a_real_episode_saw(model_path, context
         return decision
 
     model.context.read, model.complete = spy_on_reading, spy_on_steps
-    attempt = run_episode(room, model, settings, "t", Watcher()).result
+    attempt = Job(room, model, settings, "t").run().result
     shown = Demonstration(attempt, (True,) * len(attempt.steps))
     taught = sequences(shown, room.briefing, settings, model)
     prompts = [s.tokens[:at] for s in taught for at in s.targets if at - 1 not in s.targets]

@@ -1,6 +1,7 @@
 """What each head is shown: how a passage, link, word or sentence overlaps with the question.
 
-No feature names a word, so what is learnt on one corpus carries over to another.
+No feature names a word, so what is learnt on one corpus carries over to another. A `coverage` is
+the share of the question's words that something holds, with rare words counting more.
 """
 
 import math
@@ -10,21 +11,20 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from localagent.agents.aiso.heads import Numbers
-from localagent.agents.aiso.study import Note, Study, spaced_words
+from localagent.agents.aiso.heads import Numbers, Row, row
+from localagent.agents.aiso.terms import Note, Terms, spaced_words
 from localagent.retrieval.corpus import Corpus
 from localagent.retrieval.page import WORD, unqualified
 from localagent.retrieval.passages import Link
 
 Evidence = dict[str, float]
 """Titles, best first, each with the chance that the answer needs it."""
-Row = list[float]
 _YEAR, _NUMBER = re.compile(r"\b(1[0-9]|20)[0-9]{2}\b"), re.compile(r"[0-9]")
 _LIFE = re.compile(r"\bborn\b|[0-9]{4} ?[-\u2013]")
 _RARE = 0.5
 
 
-class Features(Study):
+class Features(Terms):
     def __init__(self, question: str, corpus: Corpus) -> None:
         super().__init__(question, corpus)
         self.pair, self._own = cache(self._pair), cache(self._own_features)
@@ -37,13 +37,18 @@ class Features(Study):
     def _pair(self, one: str, other: str) -> Row:
         first, second = self.note(one), self.note(other)
         shared = (first.terms & second.terms) - self.asked
-        return [
-            *self._own(one), *self._own(other), *self._toward(one, other),
-            *self._toward(other, one), *self.kind, one == other, first.name == second.name,
-            self.coverage(first.terms | second.terms),
-            self.coverage(first.name_terms | second.name_terms),
-            math.log1p(self.weight(term for term in shared if self.rarity(term) > _RARE)),
-        ]  # fmt: skip
+        return row(
+            first=self._own(one),
+            second=self._own(other),
+            first_to_second=self._toward(one, other),
+            second_to_first=self._toward(other, one),
+            question_kind=self.kind,
+            same_page=one == other,
+            same_name=first.name == second.name,
+            joint_coverage=self.coverage(first.terms | second.terms),
+            names_coverage=self.coverage(first.name_terms | second.name_terms),
+            rare_shared=math.log1p(self.weight(t for t in shared if self.rarity(t) > _RARE)),
+        )
 
     def _own_features(self, title: str) -> Row:
         note, name = self.note(title), unqualified(title)
@@ -54,39 +59,51 @@ class Features(Study):
         capitals = {
             t for w in WORD.findall(self.question)[1:] if not w.islower() for t in self.terms(w)
         }
-        return [
-            self.coverage(note.terms), self.coverage(note.title_terms), self.coverage(sentences[0]),
-            self.coverage(note.terms - note.title_terms), max(map(self.coverage, sentences)),
-            self.share(frozenset(capitals), note.terms), len(pairs) / (len(self.pairs) or 1),
-            math.log1p(max((len(list(run)) for held, run in runs if held), default=0)),
-            max(map(self.rarity, self.asked & note.terms), default=0),
-            note.name in self.words, bool(named), self.weight(note.name_terms),
-            # Whether the question's name is longer than this page's.
-            bool(named and re.search(r".\b[A-Z]\w* $", before[-40:])),
-            bool(named and re.match(r":? [A-Z0-9]", after)),
-            self.share(note.name_terms, self.asked), name != title,
-            self.share(note.title_terms - note.name_terms, self.asked),
-            self.share(frozenset(sentences[0][:5]), self.asked),
-            math.log1p(len(note.terms)), bool(_LIFE.search(note.sentences.get(0, ""))),
-        ]  # fmt: skip
+        return row(
+            coverage=self.coverage(note.terms),
+            title_coverage=self.coverage(note.title_terms),
+            opening_coverage=self.coverage(sentences[0]),
+            body_coverage=self.coverage(note.terms - note.title_terms),
+            best_sentence_coverage=max(map(self.coverage, sentences)),
+            capitals_held=self.share(frozenset(capitals), note.terms),
+            word_pairs_held=len(pairs) / (len(self.pairs) or 1),
+            longest_run=math.log1p(max((len(list(run)) for held, run in runs if held), default=0)),
+            rarest_match=max(map(self.rarity, self.asked & note.terms), default=0),
+            named_in_question=note.name in self.words,
+            named_exactly=bool(named),
+            name_rarity=self.weight(note.name_terms),
+            asked_name_starts_earlier=bool(named and re.search(r".\b[A-Z]\w* $", before[-40:])),
+            asked_name_ends_later=bool(named and re.match(r":? [A-Z0-9]", after)),
+            name_asked=self.share(note.name_terms, self.asked),
+            has_qualifier=name != title,
+            qualifier_asked=self.share(note.title_terms - note.name_terms, self.asked),
+            first_words_asked=self.share(frozenset(sentences[0][:5]), self.asked),
+            length=math.log1p(len(note.terms)),
+            about_a_person=bool(_LIFE.search(note.sentences.get(0, ""))),
+        )
 
     def _toward_features(self, one: str, other: str) -> Row:
         """How the first passage leads to the second, and what it adds to it."""
         first, second = self.note(one), self.note(other)
-        mentioning = [
+        may_mention = one != other and second.name in first.words
+        mentions = [
             first.sentence_terms[place]
             for place, sentence in first.sentences.items()
-            if one != other and second.name in first.words and second.name in spaced_words(sentence)
+            if may_mention and second.name in spaced_words(sentence)
         ]
-        return [
-            bool(mentioning), max(map(self.coverage, mentioning), default=0),
-            max((self.coverage(set(s) - first.title_terms) for s in mentioning), default=0),
-            bool(mentioning) and unqualified(other) in " ".join(first.sentences.values()),
-            second.name in first.name, self.share(second.name_terms, first.terms),
-            self.share(second.name_terms - self.asked, first.terms - first.title_terms),
-            self.coverage(first.terms - second.terms),
-            self.coverage(first.name_terms - second.terms),
-        ]  # fmt: skip
+        untitled = [set(terms) - first.title_terms for terms in mentions]
+        text, body = " ".join(first.sentences.values()), first.terms - first.title_terms
+        return row(
+            mentions_it=bool(mentions),
+            mention_coverage=max(map(self.coverage, mentions), default=0),
+            mention_coverage_past_title=max(map(self.coverage, untitled), default=0),
+            mentions_it_exactly=bool(mentions) and unqualified(other) in text,
+            name_within_name=second.name in first.name,
+            name_held=self.share(second.name_terms, first.terms),
+            unasked_name_held=self.share(second.name_terms - self.asked, body),
+            coverage_added=self.coverage(first.terms - second.terms),
+            coverage_added_by_name=self.coverage(first.name_terms - second.terms),
+        )
 
     def link(self, link: Link, source: str, evidence: Evidence) -> Row:
         """Only the link and its surroundings count: the page behind it has not been read."""
@@ -95,18 +112,30 @@ class Features(Study):
         before, after = self.terms(sentence[: link.start]), self.terms(sentence[end:])
         qualifier = frozenset(self.terms(link.target)) - terms
         others = [chance for title, chance in evidence.items() if title != source]
-        return [
-            *self.kind, evidence[source], max(others, default=0), self.coverage(note.terms),
-            note.name in self.words, self.weight(terms), len(terms), self.share(terms, self.asked),
-            self.share(terms, note.title_terms), self.share(qualifier, self.asked),
-            self.share(qualifier, note.terms), bool(qualifier),
-            link.text == unqualified(link.target),
-            self.coverage(set(before + after) - note.title_terms), self.coverage(before[-3:]),
-            self.coverage(before[-8:]), self.coverage(after[:4]), math.log1p(link.sentence),
-            link.start == 0, sentence[end + 1 : end + 2].isupper(),
-            bool(re.search(r"[A-Z]\w* $", sentence[: link.start][-40:])),
-            math.log1p(len(self.links(source))),
-        ]  # fmt: skip
+        return row(
+            question_kind=self.kind,
+            source_chance=evidence[source],
+            best_other_chance=max(others, default=0),
+            source_coverage=self.coverage(note.terms),
+            source_named=note.name in self.words,
+            rarity=self.weight(terms),
+            length=len(terms),
+            asked=self.share(terms, self.asked),
+            in_source_title=self.share(terms, note.title_terms),
+            qualifier_asked=self.share(qualifier, self.asked),
+            qualifier_in_source=self.share(qualifier, note.terms),
+            has_qualifier=bool(qualifier),
+            spells_its_target=link.text == unqualified(link.target),
+            sentence_coverage=self.coverage(set(before + after) - note.title_terms),
+            coverage_just_before=self.coverage(before[-3:]),
+            coverage_before=self.coverage(before[-8:]),
+            coverage_after=self.coverage(after[:4]),
+            sentence_place=math.log1p(link.sentence),
+            opens_sentence=link.start == 0,
+            capital_follows=sentence[end + 1 : end + 2].isupper(),
+            capital_precedes=bool(re.search(r"[A-Z]\w* $", sentence[: link.start][-40:])),
+            rival_links=math.log1p(len(self.links(source))),
+        )
 
     def query_words(self, evidence: Evidence) -> dict[str, Row]:
         """The words that a new query could use: the question's, and the best passage's."""
@@ -118,15 +147,29 @@ class Features(Study):
             near = [term in self.asked and term not in note.title_terms for _, term in words]
             overlap = self.coverage({term for _, term in words} - note.title_terms)
             for at, (word, term) in enumerate(words):
-                rows.setdefault(word.lower(), [
-                    *self.kind, chance, rest[0][1] if rest else 0, note.name in self.words,
-                    self.coverage(note.terms), self.rarity(term), term in self.asked,
-                    term in note.terms, term in note.title_terms, term in seconds,
-                    word[0].isupper() and at > 0, word.isdigit(), math.log(2 + place),
-                    at / len(words), overlap, sum(near[max(0, at - 5) : at]),
-                    sum(near[at + 1 : at + 4]), at > 1 and words[at - 1][0][0].isupper(),
-                    at + 1 < len(words) and words[at + 1][0][0].isupper(),
-                ])  # fmt: skip
+                if word.lower() in rows:
+                    continue
+                rows[word.lower()] = row(
+                    question_kind=self.kind,
+                    best_chance=chance,
+                    second_chance=rest[0][1] if rest else 0,
+                    best_named=note.name in self.words,
+                    best_coverage=self.coverage(note.terms),
+                    rarity=self.rarity(term),
+                    asked=term in self.asked,
+                    in_best=term in note.terms,
+                    in_best_title=term in note.title_terms,
+                    in_second=term in seconds,
+                    capitalised=word[0].isupper() and at > 0,
+                    number=word.isdigit(),
+                    sentence_place=math.log(2 + place),
+                    place_in_sentence=at / len(words),
+                    sentence_coverage=overlap,
+                    asked_words_before=sum(near[max(0, at - 5) : at]),
+                    asked_words_after=sum(near[at + 1 : at + 4]),
+                    capital_precedes=at > 1 and words[at - 1][0][0].isupper(),
+                    capital_follows=at + 1 < len(words) and words[at + 1][0][0].isupper(),
+                )
         return rows
 
     def sentences(self, evidence: Evidence) -> dict[tuple[str, int], Row]:
@@ -134,37 +177,44 @@ class Features(Study):
         for rank, (title, chance) in enumerate(evidence.items()):
             note = self.note(title)
             others = [(self.note(other), p) for other, p in evidence.items() if other != title]
-            elsewhere = others[0][0].terms if others else frozenset()
             for place in note.sentences:
-                shared = [
-                    chance,
-                    rank,
-                    others[0][1] if others else 0,
-                    *self.kind,
-                    *self._own(title),
-                ]
-                rows[title, place] = shared + self._sentence(note, place, others, elsewhere)
+                rows[title, place] = row(
+                    page_chance=chance,
+                    page_rank=rank,
+                    best_other_chance=others[0][1] if others else 0,
+                    question_kind=self.kind,
+                    page=self._own(title),
+                    sentence=self._sentence(note, place, others),
+                )
         return rows
 
-    def _sentence(
-        self, note: Note, place: int, others: list[tuple[Note, float]], elsewhere: frozenset[str]
-    ) -> Row:
+    def _sentence(self, note: Note, place: int, others: list[tuple[Note, float]]) -> Row:
         text, ordered = note.sentences[place], note.sentence_terms[place]
         terms, words = frozenset(ordered), spaced_words(text)
         earlier = [set(some) for at, some in note.sentence_terms.items() if at < place]
         rest = [set(some) for at, some in note.sentence_terms.items() if at != place]
-        beyond = self.coverage(terms - note.title_terms)
-        return [
-            place == 0, place == 1, math.log1p(place), math.log1p(len(rest)),
-            math.log1p(len(terms)),
-            self.coverage(terms), beyond, self.coverage(terms.difference(*earlier)),
-            self.coverage(terms.difference(*rest)), self.coverage(terms - elsewhere),
-            beyond - max((self.coverage(some - note.title_terms) for some in rest), default=0),
-            len(self.pairs.intersection(pairwise(ordered))) / (len(self.pairs) or 1),
-            max((p for other, p in others if other.name in words), default=0),
-            max((p for other, p in others if other.name in note.words), default=0),
-            max((p * self.share(other.name_terms, terms) for other, p in others), default=0),
-            max((p for other, p in others if note.name in other.words), default=0),
-            bool(_YEAR.search(text)), bool(_NUMBER.search(_YEAR.sub("", text))),
-            math.log1p(sum(word[0].isupper() for word in WORD.findall(text)[1:])),
-        ]  # fmt: skip
+        elsewhere = others[0][0].terms if others else frozenset()
+        past_title = self.coverage(terms - note.title_terms)
+        rival = max((self.coverage(some - note.title_terms) for some in rest), default=0)
+        names_held = (p * self.share(other.name_terms, terms) for other, p in others)
+        return row(
+            first=place == 0,
+            second=place == 1,
+            place=math.log1p(place),
+            other_sentences=math.log1p(len(rest)),
+            length=math.log1p(len(terms)),
+            coverage=self.coverage(terms),
+            coverage_past_title=past_title,
+            coverage_past_earlier=self.coverage(terms.difference(*earlier)),
+            coverage_past_rest=self.coverage(terms.difference(*rest)),
+            coverage_past_other_page=self.coverage(terms - elsewhere),
+            lead_over_rest=past_title - rival,
+            word_pairs_held=len(self.pairs & set(pairwise(ordered))) / (len(self.pairs) or 1),
+            names_evidence=max((p for other, p in others if other.name in words), default=0),
+            page_names_evidence=max((p for o, p in others if o.name in note.words), default=0),
+            partly_names_evidence=max(names_held, default=0),
+            named_by_evidence=max((p for o, p in others if note.name in o.words), default=0),
+            has_year=bool(_YEAR.search(text)),
+            has_number=bool(_NUMBER.search(_YEAR.sub("", text))),
+            capitals=math.log1p(sum(word[0].isupper() for word in WORD.findall(text)[1:])),
+        )

@@ -9,6 +9,13 @@ from numpy.typing import NDArray
 FEATURES_FORMAT = 1
 """Adapters record this. A change to what a head is shown needs a new number, and keeps the old."""
 Numbers = NDArray[np.float32]
+Row = list[float]
+
+
+def row(**features: float | Sequence[float]) -> Row:
+    """A head's input. The names are for the reader: a trained head knows only the order."""
+    groups = (value if isinstance(value, Sequence) else [value] for value in features.values())
+    return [number for group in groups for number in group]
 
 
 class Head:

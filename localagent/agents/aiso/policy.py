@@ -5,51 +5,55 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel
+
+from localagent.agents.aiso.environment import SeekerEnvironment
 from localagent.agents.aiso.features import Features
 from localagent.agents.aiso.heads import FEATURES_FORMAT, Head
 from localagent.agents.aiso.reader import REPLIES, UNANSWERABLE, Reader, grounded, prompt, to_read
 from localagent.agents.aiso.seeker import Move, Seeker
-from localagent.agents.loop import run_attempt
-from localagent.core.approval import Approver, only_harmless
-from localagent.core.environment import FINISH, Environment
+from localagent.agents.job import Job
+from localagent.core.environment import FINISH
 from localagent.core.episode import Attempt, Support
-from localagent.core.errors import LocalAgentError
-from localagent.core.files import check_format
-from localagent.core.policy import Decision, Options, Watcher
-from localagent.core.settings import Settings
-from localagent.llm.adapter import Adapter
+from localagent.core.policy import Decision, Options
+from localagent.core.validate import from_stored
+from localagent.llm.spec import ModelSpec
+from localagent.system.files import check_format
 
 SUPPORTING = 0.4
 """A sentence is cited if it is this likely to support the answer."""
 
 
+class AisoCard(BaseModel):
+    """The keys that AISO adds to an adapter's card."""
+
+    features_format: int
+    heads: dict[str, list[list[Any]]]
+
+
 class Aiso:
     """An adapter's heads, and the T5 that it adapts."""
 
-    def __init__(self, model: Path, adapter: Adapter, threads: int | None, gpu_layers: int) -> None:
+    def __init__(self, spec: ModelSpec) -> None:
         from localagent.llm.encoders import T5
 
-        check_format(adapter.card["features_format"], FEATURES_FORMAT, adapter.path)
-        self.heads = {name: Head(layers) for name, layers in adapter.card["heads"].items()}
-        self.caution: float = adapter.card["recipe"]["caution"]
-        self.reader = Reader(T5(model, adapter, threads, gpu_layers))
+        adapter = spec.read_adapter()
+        assert adapter and adapter.card
+        where = f"The card in {adapter.path}"
+        card = from_stored(AisoCard, adapter.card.model_extra, where, "Teach it again.")
+        check_format(card.features_format, FEATURES_FORMAT, adapter.path)
+        self.heads = {name: Head(layers) for name, layers in card.heads.items()}
+        self.caution: float = adapter.card.recipe["caution"]
+        self.reader = Reader(T5(Path(spec.model), adapter, spec.threads, spec.gpu_layers))
 
-    def attempt(
-        self,
-        environment: Environment,
-        settings: Settings,
-        watcher: Watcher,
-        approver: Approver = only_harmless,
-    ) -> Attempt:
-        if not hasattr(environment, "functions"):
-            raise LocalAgentError("The strategy aiso needs a Wikipedia task. Use react or act.")
-        functions: Any = environment.functions()
-        without = {*settings.without.split(",")} | (
-            set() if functions.corpus.store.embedder else {"dense"}
-        )
-        seeker = Seeker(Features(functions.text, functions.corpus), self.heads, without)
-        policy = _Policy(self, seeker, functions.verdicts)
-        attempt = run_attempt(functions, policy, settings, "aiso", watcher, approver)
+    def attempt(self, job: Job) -> Attempt:
+        task = SeekerEnvironment(job.environment)
+        without = set(job.settings.without.split(","))
+        if not task.corpus.store.embedder:
+            without.add("dense")
+        seeker = Seeker(Features(task.text, task.corpus), self.heads, without)
+        policy = _Policy(self, seeker, task.verdicts)
+        attempt = replace(job, environment=task).play(policy, "aiso")
         return replace(attempt, evidence=tuple(seeker.evidence), support=policy.support)
 
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from localagent.agents.aiso.features import Evidence, Features, Row
-from localagent.agents.aiso.heads import Heads, sigmoid
+from localagent.agents.aiso.features import Evidence, Features
+from localagent.agents.aiso.heads import Heads, Row, row, sigmoid
 from localagent.core.episode import Step
 
 EVIDENCE, QUERY_WORDS = 4, 8
@@ -82,9 +82,8 @@ class Seeker:
         """`caution` is taken off the logit of answering, since a step costs less than an error."""
         moves = self.moves()
         scores = self._heads["policy"](list(moves.values()))[:, 0]
-        return list(moves)[
-            int(np.argmax(scores - [caution * (m.function == "answer") for m in moves]))
-        ]
+        penalties = [caution if move.function == "answer" else 0.0 for move in moves]
+        return list(moves)[int(np.argmax(scores - penalties))]
 
     def links(self) -> list[tuple[str, Row]]:
         return [
@@ -101,7 +100,7 @@ class Seeker:
 
     def _link(self) -> list[Move]:
         links = self.links()
-        chances = self._heads["link"].chances([row for _, row in links])
+        chances = self._heads["link"].chances([features for _, features in links])
         return [Move("link", links[int(np.argmax(chances))][0], max(chances))] if links else []
 
     def _query(self) -> list[Move]:
@@ -120,11 +119,16 @@ class Seeker:
         titles, features = list(self.evidence)[:2], self.features
         notes = [features.note(title) for title in titles]
         done = [earlier.function for earlier in self._moves]
-        return [
-            *(move.function == function for function in FUNCTIONS), move.promise,
-            done.count(move.function), self._moves.count(move), *map(done.count, FUNCTIONS[:-1]),
-            *[*self.evidence.values(), 0, 0, 0][:3], self._gained, *features.kind,
-            features.coverage(term for note in notes for term in note.terms),
-            sum(note.name in features.words for note in notes),
-            sum(a.name in b.words for a in notes for b in notes if a is not b),
-        ]  # fmt: skip
+        return row(
+            function=[move.function == function for function in FUNCTIONS],
+            promise=move.promise,
+            uses_of_function=done.count(move.function),
+            uses_of_move=self._moves.count(move),
+            uses_of_each=[done.count(function) for function in FUNCTIONS[:-1]],
+            best_chances=[*self.evidence.values(), 0, 0, 0][:3],
+            last_gain=self._gained,
+            question_kind=features.kind,
+            coverage=features.coverage(term for note in notes for term in note.terms),
+            named_in_question=sum(note.name in features.words for note in notes),
+            naming_each_other=sum(a.name in b.words for a in notes for b in notes if a is not b),
+        )

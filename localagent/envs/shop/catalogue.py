@@ -9,11 +9,11 @@ from typing import Any
 import tantivy
 
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import MEGABYTE, atomic, bundled, home
 from localagent.envs.shop.products import Product, ShopFiles, find_files, read_products
 from localagent.retrieval.index import ANALYSER
 from localagent.retrieval.ranking import analyser, spaced, terms
 from localagent.retrieval.store import MAX_QUERY_TERMS
+from localagent.system.files import MEGABYTE, atomic, bundled, home
 
 MAX_IN_MEMORY = 50 * MEGABYTE
 _FORMAT = 1
@@ -90,7 +90,8 @@ def _build(files: ShopFiles, folder: str | None) -> tantivy.Index:
     index.register_tokenizer(ANALYSER, analyser("english"))
     writer = index.writer(100_000_000, 1)  # One thread, so that ties fall the same way each time.
     for product in read_products(files):
-        kinds = ["template"] * bool(product.request) + ["human"] * bool(product.human_requests)
+        requests = {"template": product.request, "human": product.human_requests}
+        kinds = [kind for kind, asked in requests.items() if asked]
         document = tantivy.Document(body=spaced(product.searchable), request=kinds)
         document.add_bytes("product", json.dumps(asdict(product)).encode())
         writer.add_document(document)

@@ -27,7 +27,7 @@ def split_of(product: Product) -> str:
 
 
 def make_goal(catalogue: Catalogue, split: str | None, seed: int, human: bool = False) -> Goal:
-    """Seeds take the split's products in turn. With no split, they take every product."""
+    """Seed 0 asks for the split's first product, seed 1 for its second, and so on."""
     products = _targets(catalogue, split, human)
     product = products[seed % len(products)]
     rng = random.Random(derive_seed(product.id, seed))
@@ -36,7 +36,8 @@ def make_goal(catalogue: Catalogue, split: str | None, seed: int, human: bool = 
     else:
         text, attributes = product.request or ["", []]
         chosen = {name: rng.choice(product.options[name]) for name in sorted(product.options)}
-        text += " with " * bool(chosen) + ", and ".join(f"{k}: {v}" for k, v in chosen.items())
+        if chosen:
+            text += " with " + ", and ".join(f"{name}: {value}" for name, value in chosen.items())
         options = list(chosen.values())
     cap = 10 * (product.price // 10 + rng.randint(1, 4))
     return Goal(
@@ -50,10 +51,11 @@ def _targets(catalogue: Catalogue, split: str | None, human: bool) -> list[Produ
         raise LocalAgentError(f"A shop has no split {split!r}. Choose from: {', '.join(SPLITS)}.")
     if not (requested := catalogue.requested(human)):
         remedy = (
-            "Put WebShop's items_human_ins.json beside it, or leave out --human-goals" if human
+            "Put WebShop's items_human_ins.json beside it, or leave out --human-goals"
+            if human
             else "Put WebShop's items_ins_v2_1000.json beside it, or give its rows an "
             "`instruction` and `instruction_attributes`"
-        )  # fmt: skip
+        )
         raise LocalAgentError(f"No product of {catalogue.name} has an instruction. {remedy}.")
     if not (products := [p for p in requested if split in (None, split_of(p))]):
         others = " or ".join(sorted({split_of(product) for product in requested}))

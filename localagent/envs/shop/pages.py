@@ -1,15 +1,15 @@
-"""The text of the shop's pages: how it is written, read back, and shortened for a prompt."""
+"""The text of the shop's pages: how it is written, and read back."""
 
 import math
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from localagent.core.episode import Attempt, Step
+from localagent.core.episode import Step
 from localagent.envs.shop.products import Product
 
 BUY, HOME, NEXT, PREVIOUS = "buy now", "back to search", "next >", "< prev"
-BRIEF_HITS, BRIEF_TITLE_WORDS = 4, 4
+BRIEF_HITS = 4
 _HIT = re.compile(r"(?m)^\[(.+?)\] \$([\d.]+)(?: to \$([\d.]+))?: (.*)$")
 _OPTION = re.compile(r"(?m)^(.+?): \[(.+)\]$")
 _TASK = re.compile(r"(.*), and price lower than ([\d.]+) dollars")
@@ -63,33 +63,6 @@ def options_in(page: str) -> dict[str, list[str]] | None:
         return None
     lines = page.partition("\n")[2]
     return {name: values.split("] [") for name, values in _OPTION.findall(lines)}
-
-
-def compact(attempt: Attempt, level: str) -> list[str]:
-    """`brief` shortens a page, and `notes` keeps only the shortlist. `recall` also restates it in
-    the request's terms: a price by what it leaves, and only the options that are mentioned."""
-    texts, (request, cap) = [attempt.task], request_in(attempt.task)
-    for number, step in enumerate(attempt.steps):
-        text = step.observation
-        if hits := hits_in(text):
-            kept = hits if level == "brief" else shortlist(hits, attempt.steps[:number], cap)
-            text = "\n".join(_brief_line(hit, cap if level == "recall" else None) for hit in kept)
-        elif (options := options_in(text)) is not None:
-            if level == "recall":
-                options = {k: [v for v in values if v in request] for k, values in options.items()}
-            lines = (f"{name}: {', '.join(values) or 'others'}" for name, values in options.items())
-            text = "\n".join(lines) or "no options"
-        elif text.startswith("You chose "):
-            text = "chosen"
-        texts.append(text)
-    return texts
-
-
-def _brief_line(hit: Hit, cap: float | None) -> str:
-    price = "-".join(dict.fromkeys(f"{price:.0f}" for price in (hit.lowest, hit.highest)))
-    if cap is not None and hit.lowest <= cap < math.inf:
-        price = f"{hit.under(cap)} under"
-    return f"${price} {hit.id} {' '.join(hit.title.split()[:BRIEF_TITLE_WORDS])}"
 
 
 def _price_tag(product: Product) -> str:

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import MEGABYTE, parse_json, read_text, sha256_of
-from localagent.core.records import read_records
 from localagent.core.settings import derive_seed
 from localagent.retrieval.page import clean
+from localagent.system.files import MEGABYTE, parse_json, read_text, sha256_of
+from localagent.system.rows import read_records
 
 _PRODUCT_FILES = ("documents*.jsonl", "items_shuffle*.json", "products.json*")
 _NO_PRICE = 100.0

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from localagent.core.files import bundled, read_toml
 from localagent.envs.shop.goals import Goal
 from localagent.envs.shop.products import Product
+from localagent.system.files import bundled, read_toml
 
 _ALIKE_ABOVE = 85
 

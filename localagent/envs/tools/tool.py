@@ -12,8 +12,8 @@ from typing import Any, TypeVar, cast
 from localagent.core.actions import Verb, call_verb
 from localagent.core.calls import Schema
 from localagent.core.errors import LocalAgentError
-from localagent.core.references import load_file
 from localagent.llm.grammar import fault_in
+from localagent.system.user_code import load_file
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 LONGEST_DESCRIPTION, LONGEST_SCHEMA = 600, 100_000

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from localagent.core.actions import Action, call_verb, keyword_arguments
-from localagent.core.environment import FINISH, Briefing, Observation, bundled_briefing
+from localagent.core.environment import FINISH, GIVE_UP, Briefing, Observation
 from localagent.core.errors import LocalAgentError
+from localagent.envs.prompts import bundled_briefing
 from localagent.envs.tools.servers import server_tools
 from localagent.envs.tools.timeouts import TimedOut, within
 from localagent.envs.tools.tool import Tool, from_function
@@ -20,10 +21,11 @@ from localagent.retrieval.corpus import Corpus
 
 LONGEST_OUTPUT = 4000
 _FINISH = call_verb(
-    FINISH, "Ends the task with the answer.",
+    FINISH,
+    "Ends the task with the answer.",
     {"properties": {"answer": {"type": "string", "minLength": 1}}, "required": ["answer"]},
-)  # fmt: skip
-_OURS = (FINISH, "give_up")
+)
+_OURS = (FINISH, GIVE_UP)
 
 
 class Toolbox:
@@ -132,9 +134,8 @@ def _observed(result: Any) -> Observation:
     seen = result if isinstance(result, Observation) else Observation(_text(result))
     text, extra = seen.text[:LONGEST_OUTPUT], len(seen.text) - LONGEST_OUTPUT
     text = text.encode(errors="replace").decode() or "Done, with no output."
-    return Observation(
-        text + f" [{extra:,} more characters cut]" * (extra > 0), sources=seen.sources
-    )
+    notice = f" [{extra:,} more characters cut]" if extra > 0 else ""
+    return Observation(text + notice, sources=seen.sources)
 
 
 def _text(value: Any) -> str:

@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import MEGABYTE, atomic, read_text
 from localagent.envs.tools.tool import tool
+from localagent.system.files import MEGABYTE, atomic, read_text
 
 CHARACTERS_A_READ, LARGEST_FILE = 3500, 16 * MEGABYTE
 
@@ -20,7 +20,8 @@ class Workspace:
         """Lists the files in a folder."""
         if not (place := self._inside(folder)).is_dir():
             raise ValueError(f"There is no folder {folder}.")
-        names = (path.name + "/" * path.is_dir() for path in place.iterdir() if self._holds(path))
+        inside = filter(self._holds, place.iterdir())
+        names = (f"{path.name}/" if path.is_dir() else path.name for path in inside)
         return "\n".join(sorted(names)) or "The folder is empty."
 
     def read_file(self, path: str, start: int = 0) -> str:

@@ -6,11 +6,11 @@ from functools import cache
 from pathlib import Path
 
 from localagent.core.actions import Action, Parameter, Verb
-from localagent.core.environment import Briefing, Observation, bundled_briefing
+from localagent.core.environment import Briefing, Observation
 from localagent.core.episode import Attempt
 from localagent.core.errors import LocalAgentError
 from localagent.core.language import Rerank
-from localagent.envs.functions import Functions
+from localagent.envs.prompts import bundled_briefing
 from localagent.envs.wikipedia.citations import Reading
 from localagent.envs.wikipedia.focused import FocusedWikipedia
 from localagent.retrieval.corpus import Corpus, opening
@@ -27,9 +27,10 @@ _READING = (
 )
 _ANSWER = Verb("finish[{answer}]", "ends the task with a short answer")
 _VERDICT = Verb(
-    "finish[{verdict}]", f"ends the task with one of: {', '.join(VERDICTS)}",
+    "finish[{verdict}]",
+    f"ends the task with one of: {', '.join(VERDICTS)}",
     (Parameter("verdict", VERDICTS),),
-)  # fmt: skip
+)
 
 
 class Wikipedia:
@@ -52,10 +53,10 @@ class Wikipedia:
             raise LocalAgentError(f"near_miss is {near_miss!r}. Choose passages or titles.")
         self.task_id = f"{'Claim' if claim else 'Question'}: {clean(text)}"
         self.briefing = wikipedia_briefing("claims" if claim else "questions", near_miss)
-        self._corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
-        self.language = self._corpus.store.stemmer
+        self.corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
+        self.language = self.corpus.store.stemmer
         self._verbs = (*_READING, _VERDICT if claim else _ANSWER)
-        self._text, self._near_miss = clean(text), near_miss
+        self.text, self._near_miss = clean(text), near_miss
         self.reset()
 
     def reset(self) -> Observation:
@@ -74,7 +75,7 @@ class Wikipedia:
     def focused(self, rerank: Rerank | None, abstain: bool) -> FocusedWikipedia:
         """The same task, with the focused search."""
         return FocusedWikipedia(
-            self.task_id, self._text, self._corpus, self.briefing, self._verbs[-1], rerank, abstain
+            self.task_id, self.text, self.corpus, self.briefing, self._verbs[-1], rerank, abstain
         )
 
     def cite(self, attempt: Attempt) -> Attempt:
@@ -83,31 +84,27 @@ class Wikipedia:
             sentence
             for step in attempt.steps
             for title in step.sources
-            if (page := self._corpus.page(title))
+            if (page := self.corpus.page(title))
             for sentence in sentences_of(page)
             if sentence.text in step.observation
         ]
-        reading = Reading(self._text, read, self._corpus.store, rerank=None)
+        reading = Reading(self.text, read, self.corpus.store, rerank=None)
         return replace(attempt, support=reading.support(attempt))
 
-    def functions(self) -> Functions:
-        """The same task, with AISO's actions."""
-        return Functions(self.task_id, self._text, self._corpus, self._verbs[-1])
-
     def _search(self, query: str) -> tuple[str, list[str]]:
-        page = self._corpus.page(query)
+        page = self.corpus.page(query)
         if page and page.candidates:
             return f"{page.title} may mean: {'; '.join(page.candidates[: 2 * TITLES])}.", []
         if page and (page != self._page or self._near_miss == "titles"):
             self._page, self._lookup = page, ("", 0)
             return opening(page), [page.title]
         if self._near_miss == "titles":
-            titles = [hit.page.title for hit in self._corpus.search(query, TITLES)]
+            titles = [hit.page.title for hit in self.corpus.search(query, TITLES)]
             return f"No such page. Similar: {'; '.join(titles) or 'none'}.", []
         # Asking again moves down the ranking, past the page itself if there is one.
         start = bool(page) + PASSAGES * self._searches[title_key(query)]
         self._searches[title_key(query)] += 1
-        hits = self._corpus.search(query, start + PASSAGES)[start:]
+        hits = self.corpus.search(query, start + PASSAGES)[start:]
         if not hits:
             return f"{'Nothing more' if start else 'Nothing'} matches. Try other words.", []
         if not page:

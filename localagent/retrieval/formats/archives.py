@@ -8,9 +8,9 @@ from pathlib import PurePath
 from typing import Any
 
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import MEGABYTE
-from localagent.core.streams import buffered, cut_short
 from localagent.retrieval.formats.source import Source
+from localagent.system.files import MEGABYTE, buffered
+from localagent.system.streams import cut_short
 
 
 def is_hidden(relative: PurePath) -> bool:

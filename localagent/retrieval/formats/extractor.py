@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 from urllib.parse import unquote
 
-from localagent.core.streams import cut_short
 from localagent.retrieval.formats.source import (
     BACK_MATTER,
     MAX_PAGE,
@@ -18,6 +17,7 @@ from localagent.retrieval.formats.source import (
     language_of,
 )
 from localagent.retrieval.page import Page, assemble, split_sentences
+from localagent.system.streams import cut_short
 
 _DOC = re.compile(r"<doc [^\n]*")
 _ATTRIBUTE = re.compile(r' (url|title)="(.{0,1000}?)"(?= \w+="|>\s*$)')

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 
 from localagent.core.errors import LocalAgentError
-from localagent.core.streams import cut_short
 from localagent.retrieval.formats.source import (
     MAX_PAGE,
     NOT_AN_ARTICLE,
@@ -19,6 +18,7 @@ from localagent.retrieval.formats.source import (
 )
 from localagent.retrieval.formats.wikitext import Wiki, read_wikitext
 from localagent.retrieval.page import Page, clean
+from localagent.system.streams import cut_short
 
 MAX_ELEMENTS = 50_000
 _ROOT = re.compile(r"(?:<[?!][^<>]*>|[\s\]>])*<(?:mediawiki\b|!DOCTYPE\s+\w+\s*\[)")

@@ -9,8 +9,6 @@ from itertools import groupby, islice
 from typing import Any
 
 from localagent.core.errors import LocalAgentError
-from localagent.core.records import BadRow, Record, find_header, read_rows
-from localagent.core.streams import cut_short
 from localagent.retrieval.formats.extractor import read_article, unlinked
 from localagent.retrieval.formats.source import (
     MAX_PAGE,
@@ -25,6 +23,8 @@ from localagent.retrieval.formats.source import (
 )
 from localagent.retrieval.formats.wikitext import Wiki, read_wikitext
 from localagent.retrieval.page import Page, assemble, clean, split_sentences
+from localagent.system.rows import BadRow, Record, find_header, read_rows
+from localagent.system.streams import cut_short
 
 _TEXT_KEYS = ("text", "contents", "content", "body", "sentences")
 _JSON = re.compile(r'\{\s*["}]|\[\s*(?:\{|\]\s*$)')

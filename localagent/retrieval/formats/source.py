@@ -13,10 +13,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from localagent.core.files import MEGABYTE, as_text
-from localagent.core.streams import BUFFER, buffered
 from localagent.retrieval.page import Page
+from localagent.system.files import MEGABYTE, as_text, buffered
 
+_HEAD = 1 << 16
 MAX_PAGE = 4 * MEGABYTE  # Twice what MediaWiki itself accepts.
 OVERSIZED = f"over {MAX_PAGE // MEGABYTE} MB"
 NOT_AN_ARTICLE = "not an article"
@@ -74,7 +74,7 @@ class Source:
 
     @cached_property
     def head(self) -> bytes:
-        return self.stream.peek(BUFFER)[:BUFFER]
+        return self.stream.peek(_HEAD)[:_HEAD]
 
     @cached_property
     def opening(self) -> str:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from localagent.core.errors import LocalAgentError
-from localagent.core.streams import cut_short
 from localagent.retrieval.formats.source import (
     MAX_PAGE,
     NOT_AN_ARTICLE,
@@ -20,6 +19,7 @@ from localagent.retrieval.formats.source import (
 )
 from localagent.retrieval.formats.webpage import read_html
 from localagent.retrieval.page import Page, clean
+from localagent.system.streams import cut_short
 
 _TYPICAL_ENTRY = 4000
 _FOOTER = re.compile(r"<!--/?htdig_noindex-->")

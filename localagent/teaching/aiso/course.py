@@ -14,19 +14,20 @@ from typing import Any
 from localagent.agents.aiso.heads import FEATURES_FORMAT, Head
 from localagent.agents.aiso.reader import REPLIES, UNANSWERABLE, prompt, spellable, to_read
 from localagent.agents.aiso.seeker import Seeker
+from localagent.agents.choices import checked
 from localagent.agents.prompt import PROMPT_FORMAT
 from localagent.core.answers import normalise
-from localagent.core.download import Progress
 from localagent.core.episode import Support
 from localagent.core.errors import LocalAgentError
-from localagent.core.files import parse_json, sha256_of, write_json
-from localagent.core.records import read_records
-from localagent.core.settings import derive_seed, layered
-from localagent.core.tables import from_table
+from localagent.core.settings import derive_seed
+from localagent.core.validate import from_table
 from localagent.envs.wikipedia.environment import VERDICTS
-from localagent.llm.adapter import ADAPTER_FORMAT
+from localagent.llm.adapter import Base, Card
 from localagent.llm.catalogue import find_model
 from localagent.retrieval.formats.rows import fever_text
+from localagent.system.files import parse_json, sha256_of, write_json
+from localagent.system.progress import Progress
+from localagent.system.rows import read_records
 from localagent.teaching.questions import data_files, pooled_questions
 from localagent.teaching.recipe import RECIPE_FORMAT
 from localagent.teaching.training import OutOfTime, Training, workplace
@@ -63,9 +64,9 @@ def teach_aiso(
     out: Path,
     minutes: float | None,
     progress: Progress,
-) -> dict[str, Any]:
+) -> Card:
     recipe = from_table(AisoRecipe, table, path)
-    layered(recipe.settings)
+    checked(recipe.settings)
     if not (recipe.questions and recipe.reader_questions > 0 and 1 <= recipe.rank <= 256):
         raise LocalAgentError(f"{path} needs questions, reader_questions, and a rank up to 256.")
     questions, claims = data_files(recipe.questions, data), data_files(recipe.claims, data)
@@ -95,22 +96,23 @@ def teach_aiso(
         complete = True
         try:
             training.run(
-                "The reader", batches, recipe.learning_rate, student.learn,
+                "The reader",
+                batches,
+                recipe.learning_rate,
+                student.learn,
                 lambda position: student.learner.save(checkpoint, position),
-            )  # fmt: skip
+            )
         except OutOfTime:
             complete = False
-        card = {
-            "format": ADAPTER_FORMAT,
-            "base": {"name": recipe.base, "fingerprint": base.header.fingerprint},
-            "prompt_format": PROMPT_FORMAT,
-            "features_format": FEATURES_FORMAT,
-            "environment": "questions",
-            "settings": recipe.settings,
-            "recipe": asdict(recipe),
-            "training": training.figures(complete),
-        }
-        student.export(out, card | {"heads": heads})
+        card = Card(
+            base=Base(name=recipe.base, fingerprint=base.header.fingerprint),
+            prompt_format=PROMPT_FORMAT,
+            environment="questions",
+            settings=recipe.settings,
+            recipe=asdict(recipe),
+            training=training.figures(complete),
+        ).model_copy(update={"features_format": FEATURES_FORMAT})
+        student.export(out, card.model_dump() | {"heads": heads})
         return card
 
 

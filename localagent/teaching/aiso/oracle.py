@@ -7,16 +7,16 @@ import math
 import random
 from collections.abc import Iterator
 
+from localagent.agents.aiso.environment import PAGES_A_SEARCH, SeekerEnvironment
 from localagent.agents.aiso.features import Features
 from localagent.agents.aiso.heads import Heads
 from localagent.agents.aiso.seeker import EVIDENCE, Move, Seeker
 from localagent.agents.loop import run_attempt
+from localagent.core.benchmark import Task
 from localagent.core.episode import Attempt
 from localagent.core.policy import Decision, Options
 from localagent.core.settings import Settings
-from localagent.envs.functions import PAGES_A_SEARCH
 from localagent.envs.wikipedia.environment import Wikipedia
-from localagent.experiments.tasks import Task
 from localagent.retrieval.corpus import Corpus
 from localagent.teaching.aiso.fitting import Group
 
@@ -29,10 +29,10 @@ class Lesson:
     def __init__(self, task: Task, corpus: Corpus, seed: int) -> None:
         self.task, self.gold, self._rng = task, task.evidence[0], random.Random(seed)
         self.features = Features(task.text, corpus)
-        self._functions = Wikipedia(task.text, corpus).functions()
-        self._found = [page.title for page in self._functions.upcoming("search", task.text)[:12]]
+        self._pages = SeekerEnvironment(Wikipedia(task.text, corpus))
+        self._found = [page.title for page in self._pages.upcoming("search", task.text)[:12]]
         if corpus.store.embedder:
-            self._found += [page.title for page in self._functions.upcoming("dense", task.text)[:4]]
+            self._found += [page.title for page in self._pages.upcoming("dense", task.text)[:4]]
 
     def for_the_filter(self) -> Iterator[Group]:
         rng, sources = self._rng, [*self.gold, *self._found[:2]]
@@ -82,7 +82,7 @@ class Lesson:
             taken.append(self._rng.choice(onward) if taken else onward[0])
             return Decision("", taken[-1].action)
 
-        run_attempt(self._functions, wander, Settings(loop_guard=False), "aiso")
+        run_attempt(self._pages, wander, Settings(loop_guard=False), "aiso")
         return groups, seeker
 
     def for_the_sentences(self, seeker: Seeker) -> Group:
@@ -99,6 +99,6 @@ class Lesson:
         """The repeats of a move that reach a gold page not yet seen. If none is near, answer."""
         if move.function == "answer":
             return REACH + 0.5
-        upcoming = self._functions.upcoming(move.verb, move.argument)
+        upcoming = self._pages.upcoming(move.verb, move.argument)
         ranks = (rank for rank, page in enumerate(upcoming) if page.title in self.gold)
         return next((1 + rank // PAGES_A_SEARCH for rank in ranks), math.inf)

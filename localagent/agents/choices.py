@@ -1,0 +1,101 @@
+"""From what the user asked for, to the model, the adapter and the settings that will run."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from localagent.agents.examples import parse_examples
+from localagent.agents.planner import PLAN_STEPS
+from localagent.agents.prompt import PROMPT_FORMAT
+from localagent.agents.strategies import strategy_named
+from localagent.core.environment import Briefing
+from localagent.core.errors import LocalAgentError
+from localagent.core.settings import Settings, layered
+from localagent.core.world import World
+from localagent.llm.adapter import Adapter, find_adapter
+from localagent.llm.catalogue import QUESTION_MODEL
+from localagent.llm.spec import ModelSpec
+from localagent.system.files import check_format, read_text
+from localagent.system.progress import Progress, quietly
+
+
+def choose_model(
+    asked: ModelSpec,
+    strategy: str | None,
+    world: World | None = None,
+    offline: bool = False,
+    progress: Progress = quietly,
+) -> ModelSpec:
+    """Fill in the defaults, and fetch the model. An adapter that is named alone picks its base."""
+    adapter = _suited_adapter(asked.adapter, strategy)
+    base = adapter.card.base.name if adapter and adapter.card else None
+    spec = replace(asked, model=asked.model or base or (world.model if world else QUESTION_MODEL))
+    model = spec.back_end.find(spec.model, offline, progress)
+    if world and world.adapter and not (adapter or asked.adapter):
+        default = find_adapter(world.adapter)
+        adapter = default if spec.back_end.fits(model, default) else None
+    return replace(spec, model=model, adapter=str(adapter.path.absolute()) if adapter else None)
+
+
+def _suited_adapter(name: str | None, strategy: str | None) -> Adapter | None:
+    wanted = strategy_named(strategy)
+    name = wanted.adapter if name is None else name
+    adapter = None if name is None or name == "none" else find_adapter(name)
+    taught = taught_strategy(adapter)
+    if strategy and strategy != taught:
+        if strategy_named(taught).adapter:
+            fault = f"is for --strategy {taught} alone"
+            raise LocalAgentError(f"--adapter {name} {fault}. Leave out --adapter.")
+        if wanted.adapter:
+            fault = f"holds none of {strategy.upper()}'s trained parts"
+            raise LocalAgentError(f"--adapter {name} {fault}. Leave out --adapter.")
+    return adapter
+
+
+def taught_strategy(adapter: Adapter | None) -> str | None:
+    return adapter.card.settings.get("strategy") if adapter and adapter.card else None
+
+
+def checked(*layers: Mapping[str, Any]) -> Settings:
+    """Like `layered`, and the strategy has its say."""
+    settings = layered(*layers)
+    strategy_named(settings.strategy).check(settings)
+    return settings
+
+
+def with_files_read(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings from a command or a grid, where `instructions` and `examples` name files."""
+    settings = dict(given)
+    checked(settings)
+    if (path := settings.get("instructions")) is not None:
+        settings["instructions"] = read_text(Path(path), "instructions file")
+    if (path := settings.get("examples")) is not None:
+        settings["examples"] = "" if path == "none" else read_text(Path(path), "examples file")
+        parse_examples(settings["examples"], path)
+    return settings
+
+
+def settings_for(
+    briefing: Briefing, adapter: Adapter | None, overrides: dict[str, Any], plan: bool = False
+) -> Settings:
+    """The caller's settings, over those the adapter was taught with, over the environment's."""
+    overrides = {"max_steps": PLAN_STEPS} | overrides if plan else overrides
+    chosen = _taught_settings(adapter, briefing) | overrides
+    if plan or not briefing.focused or not strategy_named(chosen.get("strategy")).acts:
+        chosen["search"] = "plain"
+    settings = checked(briefing.under(layered(briefing.defaults, chosen)).defaults, chosen)
+    briefing.notes(settings.notes_version)  # Refuses a version from a later release.
+    return settings
+
+
+def _taught_settings(adapter: Adapter | None, briefing: Briefing) -> dict[str, Any]:
+    if adapter is None or (card := adapter.card) is None:
+        return {}
+    check_format(card.prompt_format, PROMPT_FORMAT, f"The prompt of {adapter.path}")
+    if briefing.name not in (card.environment, *strategy_named(taught_strategy(adapter)).worlds):
+        raise LocalAgentError(
+            f"The adapter {adapter.path.name} was taught for {card.environment} tasks, "
+            f"and this is a {briefing.name} task. Leave out --adapter."
+        )
+    return {"search": "plain", "notes_version": card.notes_version} | card.settings

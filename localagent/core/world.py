@@ -1,0 +1,31 @@
+"""The seam between the commands and a kind of environment."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from localagent.core.benchmark import Benchmark, Selection, Task
+from localagent.core.environment import Briefing
+
+RANDOM = "random"
+"""The baseline that picks among an engine's valid commands."""
+
+
+@dataclass(frozen=True)
+class World:
+    """`envs/__init__.py` lists each under its briefing's name."""
+
+    briefing: Callable[[], Briefing]
+    """Its prompts, notes and default settings."""
+    model: str
+    adapter: str | None = None
+    """The default, where it fits the model."""
+    policies: Mapping[str, str] = field(default_factory=lambda: {RANDOM: RANDOM})
+    """Its baselines by name. Each is `RANDOM`, or a function as `package.module:name`."""
+    benchmark: Benchmark | None = None
+    answers: bool = False
+    """Whether its tasks can be finished at once with an answer."""
+    narrowed: "Callable[[Selection], World] | None" = None
+    """The more exact world that a selection's tasks belong to."""
+    game_file: Callable[[Path], tuple[Selection, Task] | None] = lambda path: None
+    """The task in a file that `play` is given, if the file is one of this world's."""

@@ -1,0 +1,76 @@
+"""A user's own environment, by import path. A fault in it becomes one error that says where."""
+
+import traceback
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from localagent.core.actions import Action
+from localagent.core.benchmark import Benchmark, Selection, seeded_tasks
+from localagent.core.environment import Briefing, Observation, briefing_of
+from localagent.core.errors import LocalAgentError
+from localagent.core.world import World
+from localagent.llm.catalogue import QUESTION_MODEL
+from localagent.system.user_code import absolute, code_hash, load_function
+
+CUSTOM = "custom"
+"""What a manifest has for its benchmark."""
+
+
+def custom_world(reference: str) -> World:
+    """No code of the user's runs until a task is opened, or the briefing is asked for."""
+
+    def narrowed(selection: Selection) -> World:
+        briefing = CustomEnvironment(reference, selection.first_seed).briefing
+        return replace(world, briefing=lambda: briefing)
+
+    benchmark = Benchmark(
+        lambda task, selection: CustomEnvironment(reference, **task.generated or {}),
+        lambda selection: (seeded_tasks(selection)[0], code_hash(reference)),
+    )
+    world = World(Briefing, QUESTION_MODEL, benchmark=benchmark, narrowed=narrowed)
+    return world
+
+
+@cache
+def _maker(reference: str) -> Callable[..., Any]:
+    return load_function(reference, Path())
+
+
+class CustomEnvironment:
+    """`reference` names a class or function that makes a task from a seed."""
+
+    def __init__(self, reference: str, seed: int) -> None:
+        self._reference = reference
+        self._made = self._guarded(lambda: _maker(absolute(reference))(seed))
+        self.briefing = briefing_of(self._made)
+        self.task_id = str(getattr(self._made, "task_id", f"seed-{seed}"))
+
+    def reset(self) -> Observation:
+        return self._observed(lambda: self._made.reset())
+
+    def step(self, action: Action) -> Observation:
+        return self._observed(lambda: self._made.step(action))
+
+    def _observed(self, call: Callable[[], Any]) -> Observation:
+        if not isinstance(seen := self._guarded(call), Observation):
+            raise LocalAgentError(
+                f"{self._reference} gave a {type(seen).__name__}. "
+                "Return an Observation from reset and step."
+            )
+        return seen
+
+    def _guarded(self, call: Callable[[], Any]) -> Any:
+        try:
+            return call()
+        except LocalAgentError:
+            raise
+        except Exception as error:
+            last = traceback.extract_tb(error.__traceback__)[-1]
+            where = "" if last.filename == __file__ else f", at {last.filename}:{last.lineno}"
+            raise LocalAgentError(
+                f"{self._reference} failed ({type(error).__name__}: {error}{where}). It must take "
+                "a seed, and give an object with reset() and step(action)."
+            ) from None

@@ -1,0 +1,36 @@
+"""The packages that both kinds of text game need, which not every machine has."""
+
+import sys
+import tempfile
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from localagent.core.errors import LocalAgentError
+from localagent.system.processes import with_variable
+
+
+@cache
+def engine_module(name: str) -> Any:
+    # Importing alfworld creates $ALFWORLD_DATA, so point that at a folder which exists.
+    try:
+        with with_variable("ALFWORLD_DATA", tempfile.gettempdir()):
+            return import_module(name)
+    except ImportError as error:
+        remedy = "Use WSL." if sys.platform == "win32" else "Reinstall localagent."
+        raise LocalAgentError(
+            f"Games need TextWorld and ALFWorld, which did not load ({error}). {remedy}"
+        ) from None
+
+
+def require_engine() -> None:
+    engine_module("fast_downward")
+
+
+def engine_status() -> tuple[bool, str]:
+    """Whether all is as it should be on this system, and in what words to say so."""
+    if sys.platform == "win32":
+        return True, "only the shop runs on Windows; WSL runs the rest"
+    found = all(map(find_spec, ("textworld", "alfworld", "fast_downward")))
+    return found, "installed" if found else "missing. Reinstall localagent"

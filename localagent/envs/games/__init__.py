@@ -1,1 +1,0 @@
-"""Text games on TextWorld."""

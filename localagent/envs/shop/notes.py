@@ -1,0 +1,35 @@
+"""The shop's pages, shortened for a prompt."""
+
+import math
+
+from localagent.core.episode import Attempt
+from localagent.envs.shop.pages import Hit, hits_in, options_in, request_in, shortlist
+
+BRIEF_TITLE_WORDS = 4
+
+
+def compact(attempt: Attempt, level: str) -> list[str]:
+    """`brief` shortens a page, and `notes` keeps only the shortlist. `recall` also restates it in
+    the request's terms: a price by what it leaves, and only the options that are mentioned."""
+    texts, (request, cap) = [attempt.task], request_in(attempt.task)
+    for number, step in enumerate(attempt.steps):
+        text = step.observation
+        if hits := hits_in(text):
+            kept = hits if level == "brief" else shortlist(hits, attempt.steps[:number], cap)
+            text = "\n".join(_brief_line(hit, cap if level == "recall" else None) for hit in kept)
+        elif (options := options_in(text)) is not None:
+            if level == "recall":
+                options = {k: [v for v in values if v in request] for k, values in options.items()}
+            lines = (f"{name}: {', '.join(values) or 'others'}" for name, values in options.items())
+            text = "\n".join(lines) or "no options"
+        elif text.startswith("You chose "):
+            text = "chosen"
+        texts.append(text)
+    return texts
+
+
+def _brief_line(hit: Hit, cap: float | None) -> str:
+    price = "-".join(dict.fromkeys(f"{price:.0f}" for price in (hit.lowest, hit.highest)))
+    if cap is not None and hit.lowest <= cap < math.inf:
+        price = f"{hit.under(cap)} under"
+    return f"${price} {hit.id} {' '.join(hit.title.split()[:BRIEF_TITLE_WORDS])}"

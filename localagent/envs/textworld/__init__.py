@@ -1,0 +1,1 @@
+"""The games that TextWorld makes, cooking among them. Start at world.py."""

@@ -1,0 +1,80 @@
+"""A scripted errand: an environment that plays back its results, and a teacher for its calls."""
+
+import json
+import random
+from dataclasses import dataclass, field, replace
+from functools import cache
+from tempfile import gettempdir
+from typing import Any
+
+from localagent.core.actions import Action, Verb, call_verb
+from localagent.core.environment import FINISH, Observation
+from localagent.core.episode import Attempt, Step
+from localagent.core.policy import Decision, Options
+from localagent.envs.tools.calculator import calculate
+from localagent.envs.tools.toolbox import Toolbox, tools_briefing
+from localagent.retrieval.corpus import Corpus
+from localagent.system.files import bundled, read_toml
+
+_ALWAYS_OFFERED = ("calculate", "time_between", "shift_date", "today")
+_TOGETHER = (("search", "lookup"), ("list_files", "read_file", "write_file"))
+
+
+@cache
+def words() -> dict[str, Any]:
+    table = read_toml(bundled("environments", "tools/lessons.toml"), "word list")
+    return {key: value.split() if isinstance(value, str) else value for key, value in table.items()}
+
+
+@cache
+def _built_in() -> dict[str, Verb]:
+    toolbox = Toolbox("List the tools", corpus=Corpus(None), workspace=gettempdir())
+    # A lesson does nothing for real, and an unapproved call would be refused.
+    return {verb.name: replace(verb, side_effects=False) for verb in toolbox.reset().verbs}
+
+
+@dataclass
+class Lesson:
+    seed: int
+    goal: str = ""
+    tools: dict[str, Verb] = field(default_factory=dict)
+    script: list[tuple[str, Step]] = field(default_factory=list)
+    briefing = tools_briefing()
+
+    def __post_init__(self) -> None:
+        self.rng = random.Random(self.seed)
+
+    def pick(self, options: str | list[Any]) -> Any:
+        """One of a named word list, or of the options given."""
+        return self.rng.choice(words()[options] if isinstance(options, str) else options)
+
+    def offer(self, name: str, about: str, /, **kinds: str) -> None:
+        schema = {"properties": {key: {"type": kind} for key, kind in kinds.items()}}
+        self.tools.setdefault(name, call_verb(name, about, schema | {"required": list(kinds)}))
+
+    def call(self, purpose: str, tool: str, result: object, /, **arguments: object) -> str:
+        spelt = ", ".join(f"{key}={json.dumps(value)}" for key, value in arguments.items())
+        self.script.append((tool, Step(purpose, f"{tool}({spelt})", str(result))))
+        return str(result)
+
+    def calculate(self, purpose: str, expression: str) -> str:
+        return self.call(purpose, "calculate", calculate(expression), expression=expression)
+
+    def reset(self) -> Observation:
+        self._results = iter(step.observation for _, step in self.script)
+        used = {tool for tool, _ in self.script}
+        # Most lessons leave out the date tools, to keep the prompts short.
+        rng = random.Random(self.goal)
+        used |= {*_ALWAYS_OFFERED} if rng.random() < 0.4 or "today" in used else {"calculate"}
+        used |= {name for group in _TOGETHER if used & {*group} for name in group}
+        own = rng.sample(list(self.tools.values()), len(self.tools))
+        self._verbs = (*own, *(verb for name, verb in _built_in().items() if name in used))
+        return Observation(f"Goal: {self.goal}", self._verbs)
+
+    def step(self, action: Action) -> Observation:
+        return Observation(next(self._results), self._verbs, done=action.verb == FINISH)
+
+    def teacher(self, attempt: Attempt, options: Options) -> Decision:
+        """Each thought lists what is left to do, so the plan is made once and then copied."""
+        left = [step for _, step in self.script[len(attempt.steps) :]]
+        return Decision(", ".join(step.thought for step in left), left[0].action)

@@ -1,0 +1,7 @@
+"""A person's own tools. `do` runs one goal, so there is no benchmark."""
+
+from localagent.core.world import World
+from localagent.envs.tools.toolbox import tools_briefing
+from localagent.llm.catalogue import QUESTION_MODEL
+
+TOOLS = World(tools_briefing, model=QUESTION_MODEL, adapter="tools", policies={})

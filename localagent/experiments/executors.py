@@ -1,0 +1,101 @@
+"""Where tasks run: local processes, or a Dask cluster. Both yield results as they finish."""
+
+import multiprocessing
+from collections import Counter, deque
+from collections.abc import Generator
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from typing import Any
+
+from localagent.core.benchmark import Task
+from localagent.core.errors import LocalAgentError
+from localagent.experiments.runfolder import Result
+from localagent.experiments.spec import RunSpec
+from localagent.experiments.worker import failed, run_task
+from localagent.system.processes import become_worker
+
+TRIES = 2
+_DIED = "The worker process died."
+
+
+def on_processes(spec: RunSpec, tasks: list[Task], workers: int) -> Generator[Result, None, None]:
+    """Even one worker is a separate process, so that a crash in native code costs one task."""
+    spawn = multiprocessing.get_context("spawn")
+    waiting, deaths = deque(tasks), Counter[str]()
+    processes: dict[Any, Any] = {}
+    busy: dict[Any, Task] = {}
+    try:
+        while waiting or busy:
+            while waiting and len(busy) < workers:
+                pipe = next((pipe for pipe in processes if pipe not in busy), None)
+                if pipe is None:
+                    pipe, far_end = spawn.Pipe()
+                    processes[pipe] = spawn.Process(
+                        target=_serve, args=(spec, far_end), daemon=True
+                    )
+                    processes[pipe].start()
+                    far_end.close()
+                busy[pipe] = waiting.popleft()
+                with suppress(OSError):  # If it has just died, the wait below finds that out.
+                    pipe.send(busy[pipe])
+            ready: Any = wait(list(busy))[0]
+            task = busy.pop(ready)
+            try:
+                reply = ready.recv()
+            except (EOFError, OSError):
+                processes.pop(ready).join()
+                deaths[task.id] += 1
+                if deaths[task.id] < TRIES:
+                    waiting.appendleft(task)
+                    continue
+                reply = failed(spec, task, _DIED)
+            if isinstance(reply, Exception):
+                raise reply
+            yield reply
+    finally:
+        for process in processes.values():
+            if process.pid:
+                process.kill()
+                process.join()
+
+
+def _serve(spec: RunSpec, pipe: Connection) -> None:
+    become_worker()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            task = pipe.recv()
+            try:
+                reply: Result | Exception = run_task(spec, task)
+            except Exception as error:
+                reply = error
+            pipe.send(reply)
+
+
+def on_cluster(spec: RunSpec, tasks: list[Task], address: str) -> Generator[Result, None, None]:
+    """Every worker needs localagent, and the spec's files at the same paths."""
+    try:
+        from distributed import Client, KilledWorker, as_completed
+    except ImportError:
+        raise LocalAgentError("--scheduler needs Dask. Run: pip install '.[cluster]'") from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise LocalAgentError(
+            f"No Dask scheduler answers at {address} ({error}). Start one."
+        ) from None
+    with client:
+        futures = {
+            client.submit(run_task, spec, task, pure=False, priority=-number): task
+            for number, task in enumerate(tasks)
+        }
+        for future in as_completed(futures, loop=client.loop):
+            task = futures.pop(future)
+            try:
+                yield future.result()
+            except KilledWorker:
+                yield failed(spec, task, _DIED)
+            except CancelledError:
+                raise LocalAgentError(
+                    f"The scheduler at {address} went away. Run the same command to resume."
+                ) from None

@@ -1,0 +1,51 @@
+"""One game to play, from what a person named: a world, a file or their own environment."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from localagent.core.benchmark import Benchmark, Selection, Task
+from localagent.core.errors import LocalAgentError, UsageError
+from localagent.envs import WORLDS, benchmarks, world_named
+from localagent.experiments.spec import RunSpec
+from localagent.system.user_code import is_reference
+
+
+def find_game(game: Path | None, selection: Selection) -> tuple[RunSpec, Task]:
+    """With no `game`, a generated task of the table's first world."""
+    name = _benchmark_name(game)
+    spec = RunSpec(name, replace(selection, generated=1)) if name else None
+    if selection.task and not (spec and "task" in spec.benchmark.options):
+        raise UsageError(f"--task picks another world's game. Leave it out to play {game}.")
+    gives_data = selection.data or selection.human_goals
+    if gives_data and not (spec and spec.benchmark.generates_from_data):
+        worlds = [f"`play {n}`" for n, one in _playable().items() if one.generates_from_data]
+        raise UsageError(f"--data and --human-goals are for {' and '.join(worlds)}.")
+    if spec:
+        spec = spec.checked()
+        return spec, spec.tasks()[0][0]
+    assert game
+    # The first world comes last, and takes any file that no other knows.
+    for world, (benchmark, _) in reversed(WORLDS.items()):
+        if benchmark and game.exists() and (found := world_named(world).game_file(game.absolute())):
+            return RunSpec(benchmark, found[0]), found[1]
+    *others, last = (f"`{name}`" for name in _playable())
+    raise LocalAgentError(
+        f"There is no game file at {game}. Give a path, {', '.join(others)} or {last}."
+    )
+
+
+def _benchmark_name(game: Path | None) -> str | None:
+    if game is None:
+        return benchmarks()[0]
+    if is_reference(str(game)):
+        return str(game)
+    for world in () if game.is_file() else WORLDS:
+        benchmark = WORLDS[world][0]
+        if str(game) in (world, benchmark) and world in _playable():
+            return benchmark
+    return None
+
+
+def _playable() -> dict[str, Benchmark]:
+    listed = {name: world_named(name).benchmark for name in WORLDS}
+    return {name: one for name, one in listed.items() if one and "generated" in one.options}

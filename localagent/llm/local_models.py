@@ -1,0 +1,82 @@
+"""GGUF files that Hugging Face's tools, Ollama and LM Studio have already put on disk."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from localagent.core.errors import LocalAgentError
+from localagent.llm.header import SPLIT
+from localagent.system.files import parse_json, read_text
+
+
+def local_models() -> dict[str, Path]:
+    """Each model under its full name: `owner/repository/file`, or Ollama's `name:tag`."""
+    found: dict[str, Path] = {}
+    for listing in (_hugging_face, _lm_studio, _ollama):
+        with suppress(OSError):
+            for name, path in listing():
+                found.setdefault(name, path)
+    return dict(sorted(found.items()))
+
+
+def find_local(name: str) -> Path | None:
+    """By full name, file name, repository, `repository:QUANTISATION`, or Ollama's name alone."""
+    models, wanted = local_models(), _stem(name).lower()
+    repository, _, quantisation = wanted.partition(":")
+
+    def fits(full: str) -> bool:
+        folder, _, file = full.rpartition("/")
+        if ":" in full:
+            return full == f"{wanted}:latest" or full.partition(":")[0] == wanted
+        in_repository = repository in (folder, folder.rpartition("/")[2])
+        return file == wanted or (in_repository and file.endswith(quantisation))
+
+    exact = [full for full in models if full.lower() in (wanted, f"{wanted}:latest")]
+    matches = exact or [full for full in models if fits(full.lower())]
+    if len(matches) > 1:
+        raise LocalAgentError(f"{name!r} could mean: {', '.join(matches)}. Give one of those.")
+    return models[matches[0]] if matches else None
+
+
+def _hugging_face() -> Iterator[tuple[str, Path]]:
+    cache = _folder("XDG_CACHE_HOME", Path.home() / ".cache")
+    hub = _folder("HF_HUB_CACHE", _folder("HF_HOME", cache / "huggingface") / "hub")
+    for snapshot in sorted(hub.glob("models--*/snapshots/*"), key=lambda p: -p.stat().st_mtime):
+        repository = snapshot.parent.parent.name.removeprefix("models--").replace("--", "/")
+        yield from ((f"{repository}/{_stem(path.name)}", path) for path in _models_in(snapshot))
+
+
+def _lm_studio() -> Iterator[tuple[str, Path]]:
+    for root in (Path.home() / ".lmstudio/models", Path.home() / ".cache/lm-studio/models"):
+        for path in _models_in(root):
+            yield _stem(path.relative_to(root).as_posix()), path
+
+
+def _ollama() -> Iterator[tuple[str, Path]]:
+    own = _folder("OLLAMA_MODELS", Path.home() / ".ollama/models")
+    for root in (own, Path("/usr/share/ollama/.ollama/models")):
+        for manifest in sorted(root.glob("manifests/*/*/*/*")):
+            owner, model, tag = manifest.parts[-3:]
+            name = f"{owner}/{model}:{tag}".removeprefix("library/")
+            with suppress(LocalAgentError, KeyError, TypeError, AttributeError):
+                for layer in parse_json(read_text(manifest, "manifest"), manifest)["layers"]:
+                    blob = root / "blobs" / Path(layer["digest"].replace(":", "-")).name
+                    if layer["mediaType"].endswith(".model") and blob.is_file():
+                        yield name, blob
+
+
+def _models_in(folder: Path) -> Iterator[Path]:
+    """Leaves out vision projectors, and a split model's later parts."""
+    for path in sorted(folder.rglob("*.gguf")):
+        part = SPLIT.search(path.name)
+        if path.is_file() and "mmproj" not in path.name and (not part or int(part[1]) == 1):
+            yield path
+
+
+def _stem(name: str) -> str:
+    return SPLIT.sub("", name).removesuffix(".gguf")
+
+
+def _folder(variable: str, default: Path) -> Path:
+    return Path(os.environ.get(variable) or default).expanduser()

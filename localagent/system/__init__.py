@@ -1,0 +1,1 @@
+"""Plumbing: files, downloads, caches and processes. Nothing here knows of agents."""

@@ -1,0 +1,182 @@
+"""Rows from a file, whether it is JSON Lines, a JSON list, JSON columns or CSV."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from io import StringIO
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, Any
+
+from localagent.core.errors import LocalAgentError
+from localagent.system.files import MEGABYTE, parse_json
+from localagent.system.streams import open_text
+
+MAX_ROW = 16 * MEGABYTE
+MAX_COLUMNS = 1024 * MEGABYTE
+"""JSON that is saved column by column can only be parsed whole."""
+_HEADER_WITHIN = 20
+_OPENS_WITH_A_COLUMN = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*[\[{]')
+_OBJECTS_IN_TURN = re.compile(r"\n\}\s*\{")  # JSON Lines after a pretty-printer such as jq.
+_GAP = re.compile(r"[\s,]*")
+_END = "\x00end"
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class BadRow:
+    """A fault that spares the rows after it. `fault` completes a sentence about the row."""
+
+    fault: str
+    remedy: str
+
+
+Rows = Iterator[tuple[str, Any]]
+_OVERSIZED = BadRow(f"is over {MAX_ROW // MEGABYTE} MB", "Split it.")
+
+
+def read_records(path: Path, what: str, columns: Sequence[str]) -> Iterator[tuple[str, Record]]:
+    """Like `read_rows`, but a bad row is an error."""
+    with open_text(path, what) as text:
+        for where, row in read_rows(text, str(path), columns):
+            if isinstance(row, BadRow):
+                raise LocalAgentError(f"{where} {row.fault}. {row.remedy}")
+            yield where, row
+
+
+def read_rows(
+    text: IO[str], name: str, columns: Sequence[str]
+) -> Iterator[tuple[str, Record | BadRow]]:
+    """Each row with its position. Keys are lower-cased. A CSV header has one of `columns`."""
+    for where, row in _rows(text, name, columns):
+        if isinstance(row, dict):
+            row = {str(key).strip().lower(): value for key, value in row.items()}
+        elif not isinstance(row, BadRow):
+            row = BadRow("is not a JSON object", "Give one object for each row.")
+        yield where, row
+
+
+def find_header(lines: Iterable[str], columns: Sequence[str]) -> tuple[int, str, list[str]] | None:
+    """A CSV header's line number, separator and cells."""
+    # Spreadsheets put titles above the header, and pick the separator by country.
+    for number, line in enumerate(islice(lines, _HEADER_WITHIN), 1):
+        separator = max(",;\t|", key=line.count)
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+        header = [cell.strip().lower() for cell in cells]
+        if set(header) & set(columns):
+            return number, separator, header
+    return None
+
+
+def _rows(text: IO[str], name: str, columns: Sequence[str]) -> Rows:
+    rest = iter(lambda: text.readline(MAX_ROW), "")
+    start, first = next(((n, line) for n, line in enumerate(rest, 1) if line.strip()), (0, ""))
+    opening, lines = first.lstrip()[:1], chain([first], rest)
+    if opening == "[":
+        return _json_list(first.lstrip()[1:], text, name)
+    if opening != "{":
+        return _csv_rows(lines, name, start, columns) if first else iter(())
+    goes_on = first.rstrip()[-1] in "{[,"
+    if goes_on or (_OPENS_WITH_A_COLUMN.match(first) and not _is_a_row(first)):
+        return _json_object(first + text.read(MAX_COLUMNS), name)
+    return _json_lines(lines, name, start)
+
+
+def _json_lines(lines: Iterator[str], name: str, start: int) -> Rows:
+    for number, line in enumerate(lines, start):
+        where = f"Line {number} of {name}"
+        if len(line) == MAX_ROW and not line.endswith("\n"):
+            next((piece for piece in lines if piece.endswith("\n")), None)
+            yield where, _OVERSIZED
+        elif content := line.strip().lstrip("\ufeff"):
+            try:
+                yield where, json.loads(content)
+            except RecursionError:
+                yield where, BadRow("is nested too deeply", "Flatten it.")
+            except ValueError:
+                if not line.endswith("\n"):
+                    raise LocalAgentError(
+                        f"{where} is not valid JSON, so the file may be cut short. "
+                        "Fetch it again, or mend the line."
+                    ) from None
+                yield where, BadRow("is not valid JSON", "Mend or remove it.")
+
+
+def _json_list(held: str, text: IO[str], name: str) -> Rows:
+    """One item at a time, so that a list of any length fits in memory.
+
+    ijson would refuse the NaN that Python and pandas write for an empty cell.
+    """
+    decoder, at, number = json.JSONDecoder(), 0, 1
+    while True:
+        at += len(gap[0]) if (gap := _GAP.match(held, at)) else 0
+        if held[at : at + 1] == "]":
+            if (held[at + 1 :] + text.read(MAX_ROW)).strip():
+                raise LocalAgentError(f"{name} goes on after its JSON list. Keep one list a file.")
+            return
+        try:
+            row, at = decoder.raw_decode(held, at)
+        except (ValueError, RecursionError):
+            if len(held) - at > MAX_ROW or not (more := text.read(MEGABYTE)):
+                raise LocalAgentError(
+                    f"Item {number} of {name} is not valid JSON, or is cut short, nested too "
+                    f"deeply or over {MAX_ROW // MEGABYTE} MB. Mend or replace the file."
+                ) from None
+            held, at = held[at:] + more, 0
+        else:
+            yield f"Item {number} of {name}", row
+            number += 1
+
+
+def _json_object(document: str, name: str) -> Rows:
+    if len(document) > MAX_COLUMNS:
+        raise LocalAgentError(f"{name} holds a JSON value of over 1 GB. Save it as JSON Lines.")
+    if _OBJECTS_IN_TURN.search(document):
+        return _json_list(document + "]", StringIO(), name)
+    value = parse_json(document, name)
+    rows = [value]
+    if _is_columns(value):
+        columns = [list(c.values()) if isinstance(c, dict) else c for c in value.values()]
+        rows = [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=False)]
+    return ((f"Item {number} of {name}", row) for number, row in enumerate(rows, 1))
+
+
+def _is_a_row(line: str) -> bool:
+    try:
+        row = json.loads(line)
+    except (ValueError, RecursionError):
+        return False
+    # Elasticsearch's bulk format, which CirrusSearch dumps use, opens with {"index": {...}}.
+    return list(row) == ["index"] or not _is_columns(row)
+
+
+def _is_columns(value: Record) -> bool:
+    return bool(value) and all(isinstance(column, list | dict) for column in value.values())
+
+
+def _csv_rows(lines: Iterator[str], name: str, start: int, columns: Sequence[str]) -> Rows:
+    csv.field_size_limit(MAX_ROW - 2)
+    try:
+        if not (found := find_header(lines, columns)):
+            fault = f"is not JSON, JSON Lines, or CSV with a {columns[0]!r} column"
+            yield name, BadRow(fault, "Save it as one of these.")
+            return
+        above, separator, header = found
+        # The csv module accepts a quote that never closes. Such a cell swallows the end mark.
+        # Its strict mode would also refuse a cell such as `"Jaws" (1975)`.
+        reader = csv.reader(chain(lines, [_END]), delimiter=separator, skipinitialspace=True)
+        for row in reader:
+            if row == [_END]:
+                return
+            if row and row[-1].endswith(_END):
+                raise csv.Error("it ends inside a quote, so it may be cut short")
+            where = f"Line {start + above - 1 + reader.line_num} of {name}"
+            row = [cell.strip() for cell in row]
+            if any(row[len(header) :]):
+                yield where, BadRow("has more cells than the header", "Quote its text.")
+            elif any(row) and [cell.lower() for cell in row] != header:
+                yield where, dict(zip(header, row, strict=False))
+    except csv.Error as error:
+        raise LocalAgentError(f"{name} is not valid CSV ({error}). Save it again.") from None

@@ -1,0 +1,77 @@
+"""A user's own code, named in a file or on the command line."""
+
+import hashlib
+import importlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from localagent.core.errors import LocalAgentError
+from localagent.system.files import require_file, sha256_of
+
+_STORED_AS = {
+    "localagent.envs.household.teacher": "localagent.teaching.household_teacher",
+    "localagent.envs.textworld.teacher": "localagent.teaching.cooking_teacher",
+    "localagent.envs.shop.teacher": "localagent.teaching.shop_teacher",
+    "localagent.envs.tools.lessons": "localagent.teaching.tool_lessons",
+}
+"""Manifests, recipes and adapter cards know these modules by fixed ids."""
+
+
+def stored_id(reference: str) -> str:
+    source, colon, name = reference.rpartition(":")
+    return f"{_STORED_AS.get(source, source)}{colon}{name}"
+
+
+def is_reference(text: str) -> bool:
+    return text.rpartition(":")[2].isidentifier() and ":" in text and not Path(text).exists()
+
+
+def absolute(reference: str) -> str:
+    source, _, name = reference.rpartition(":")
+    return f"{Path(source).absolute()}:{name}" if source.endswith(".py") else reference
+
+
+def code_hash(reference: str) -> str:
+    source, _, name = reference.rpartition(":")
+    return f"{sha256_of(Path(source)) if source.endswith('.py') else source}:{name}"
+
+
+def load_function(reference: str, folder: Path) -> Callable[..., Any]:
+    """The function that `file.py:name` or `package.module:name` refers to."""
+    source, _, name = reference.rpartition(":")
+    source = next((module for module, stored in _STORED_AS.items() if stored == source), source)
+    module = load_file(folder / source) if source.endswith(".py") else None
+    try:
+        if module is None:
+            _make_importable(folder)
+        function: Callable[..., Any] = getattr(module or importlib.import_module(source), name)
+    except Exception as error:  # A user's module may fail in any way.
+        raise LocalAgentError(
+            f"Cannot load {reference!r} ({type(error).__name__}: {error}). "
+            "Write it as file.py:function or package.module:function."
+        ) from None
+    return function
+
+
+def load_file(path: Path) -> ModuleType:
+    """Run a Python file as a module. It may import the files beside it."""
+    require_file(path, "Python file")
+    name = f"_{hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]}"
+    module = ModuleType(name)
+    module.__file__, sys.modules[name] = str(path.absolute()), module
+    _make_importable(path.parent)
+    try:
+        exec(compile(path.read_bytes(), module.__file__, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        raise LocalAgentError(
+            f"Cannot load {path} ({type(error).__name__}: {error}). Mend it."
+        ) from None
+    return module
+
+
+def _make_importable(folder: Path) -> None:
+    if str(folder.absolute()) not in sys.path:
+        sys.path.append(str(folder.absolute()))  # Last, so that it hides no installed package.

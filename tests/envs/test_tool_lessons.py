@@ -1,0 +1,33 @@
+import re
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from localagent import Toolbox
+from localagent.core.actions import parse_action
+from localagent.core.settings import Settings
+from localagent.envs.tools.lessons import lesson
+from localagent.teaching.demonstrations import demonstrate
+
+
+@given(st.integers(0, 2**64))
+def test_a_lesson_is_well_formed_and_copies_every_number_that_it_uses(seed):
+    made = lesson(seed)
+    shown = demonstrate(made, made.teacher, Settings(), "react")
+    assert all(shown.taught) and shown.attempt.stop_reason == "finished"
+    known = shown.attempt.task + " 100"
+    for step in shown.attempt.steps:
+        assert all(number in known for number in re.findall(r"\d+", step.action))
+        known += step.observation
+
+
+def test_a_built_in_tool_gives_in_a_lesson_what_it_gives_for_real(tmp_path):
+    toolbox, checked = Toolbox("Check.", workspace=tmp_path), set()
+    repeatable = {"calculate", "shift_date", "time_between", "write_file"}
+    for seed in range(150):
+        for tool, step in lesson(seed).script:
+            if tool in repeatable:
+                action = parse_action(step.action, toolbox.reset().verbs)
+                assert toolbox.step(action).text == step.observation
+                checked.add(tool)
+    assert checked == repeatable
