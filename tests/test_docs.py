@@ -114,3 +114,16 @@ def test_every_link_leads_somewhere(page):
         assert target.exists(), file
         headings = re.findall(r"(?m)^#+ (.*)", target.read_text()) if anchor else [""]
         assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_the_readmes_figures_are_those_of_the_results_page():
+    def figures(text):
+        return {float(n.replace(",", "")) for n in re.findall(r"\d(?:[\d,]*\d)?(?:\.\d+)?", text)}
+
+    section = re.search(r"(?s)## Results\n(.*?)\n## ", (ROOT / "README.md").read_text())[1]
+    results = (ROOT / "docs/results.md").read_text()
+    assert figures(section) <= figures(results)
+    headlines = [
+        figures(" ".join(re.findall(r"\*\*(.+?)\*\*", text))) for text in (section, results)
+    ]
+    assert headlines[0] and headlines[0] <= headlines[1]
