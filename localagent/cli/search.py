@@ -19,7 +19,7 @@ def search(
 ) -> None:
     """Search an index, with no model. An exact title or redirect comes first."""
     from localagent.retrieval.corpus import Corpus, Hit, corpus_path
-    from localagent.retrieval.shortlist import shortlist
+    from localagent.retrieval.shortlist import passages_of
 
     pages = Corpus(corpus_path(index, corpus, required=True))
     hits = pages.search(query, limit)
@@ -30,10 +30,10 @@ def search(
     def shown(hit: Hit) -> str:
         if full:
             return hit.page.text
+        best = hit.text
         if hit.page.title in named:
-            return hit.text
-        passages = shortlist(pages.store, query, [(0.0, hit.page)])
-        return passages[0].text if passages else ""
+            return best
+        return next((p.text for p in passages_of(hit.page) if best in p.text), best)
 
     texts = [shown(hit) for hit in hits]
     if as_json:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from support import COMMAND, ROOT, write_rows
 
+from localagent.cli.demo import QUESTION
 from localagent.cli.main import cli as group
 
 QUICK = ("--model", "smollm2-135m", "--shots", 1, "--max-steps", 2, "--thought-tokens", 6)
@@ -39,12 +40,11 @@ def test_the_real_model_gives_a_verdict(cli, pulled, sample, strategy):
     assert all(isinstance(step["observation"], str) for step in reply["steps"])
 
 
-def test_ask_streams_its_steps(cli, pulled, sample):
+def test_ask_streams_its_steps_and_quotes_its_evidence(cli, pulled, sample):
     cli("index", sample, "--out", "index")
-    shown = cli("ask", "Who wrote Frankenstein?", "--index", "index", *QUICK, "--no-abstain").out
+    shown = cli("ask", QUESTION, "--index", "index", "--adapter", "questions").out
     assert re.search(r"Thought: .+\nAction: search\[.+\]\nObservation: .+", shown)
-    assert "(Frankenstein) Frankenstein is a novel by Mary Shelley." in shown
-    assert "\nAnswer: " in shown
+    assert re.search(r'\nAnswer: Zundert\n  ".*Zundert.*" \(Vincent van Gogh\)\n', shown)
 
 
 def test_a_users_own_instructions_and_examples_are_recorded(cli):
