@@ -11,6 +11,7 @@ from localagent.core.environment import Environment, briefing_of
 from localagent.core.episode import Attempt
 from localagent.core.language import Labels, LanguageModel, Prompt, StepForm
 from localagent.core.policy import Options
+from localagent.retrieval.ranking import terms
 from localagent.system.files import bundled, read_text
 
 REMEMBERED = 3
@@ -23,6 +24,11 @@ _REPLIES = {
     "explanation": Parameter("text", pattern=rf"{_SENTENCE}(?: {_SENTENCE}){{0,3}}"),
 }
 """Left free, a small model runs on until it invents things."""
+_REPLACEABLE = (
+    "he she it they him her them his hers its their there then that this those these one ones s "
+    "and but so ok okay also now again too please what how about the a an of is was are were"
+)
+"""The words that point back to a conversation or link to it. A follow-up may lose only these."""
 
 Exchange = tuple[str, str | None]
 """A question that stands alone, and its answer."""
@@ -39,12 +45,17 @@ class Speaker(Agent):
         return self._talker is not None
 
     def restate(self, question: str, earlier: Sequence[Exchange]) -> str:
-        """The question, with whatever it takes from the conversation spelt out."""
+        """The question, with whatever it takes from the conversation spelt out.
+
+        A model may put the old subject in place of a new one. Such a rewriting is thrown away.
+        """
         if not (self._talker and earlier) or self._talker.count(question) > QUESTION_TOKENS // 2:
             return question
         lines = [f"Earlier: {asked} ({answer or 'no answer'})" for asked, answer in earlier]
         prompt = Prompt(_text("restate"), "\n".join([*lines[-REMEMBERED:], f"New: {question}"]))
-        return _line(self._talker, prompt, Parameter("text"), "Alone: ", QUESTION_TOKENS)
+        restated = _line(self._talker, prompt, Parameter("text"), "Alone: ", QUESTION_TOKENS)
+        lost = set(terms(question)) - set(terms(f"{restated} {_REPLACEABLE}"))
+        return question if lost else restated
 
     def reply(self, task: Environment, attempt: Attempt, on_text: Callable[[str], None]) -> None:
         """Word a cited answer. The transcript goes on, so its pages are not read again."""

@@ -55,6 +55,24 @@ def test_a_pipe_gives_a_question_a_line_and_follow_ups_are_restated(
 
 
 @pytest.mark.parametrize(
+    ("typed", "restated", "kept"),
+    [
+        ("Where was Ada Lovelace born?", "Where was Marie Curie born?", False),
+        ("when does the lease end", "Where was Marie Curie born?", False),
+        ("What about Ada Lovelace?", "Where was Ada Lovelace born?", True),
+        ("and what were her prizes", "Which prize did Marie Curie win?", True),
+    ],
+)
+def test_a_restated_question_keeps_its_own_subject(
+    cli, script, sample, monkeypatch, typed, restated, kept
+):
+    script(*RIGHT, restated, *RIGHT)
+    monkeypatch.setattr("sys.stdin", io.StringIO(f"where was marie curie born\n{typed}\n"))
+    asked = cli("chat", "--corpus", sample, *MODEL, "--json").json[1]["question"]
+    assert asked == (restated if kept else typed)
+
+
+@pytest.mark.parametrize(
     ("question", "sentences"), [("where was marie curie born", 1), ("Explain Curie's birth", 4)]
 )
 def test_only_an_explanation_may_run_to_a_paragraph(cli, script, sample, question, sentences):
