@@ -171,3 +171,22 @@ def test_a_quote_was_shown_and_stands_in_its_page(sample, question, query, answe
     for title, quote in quotes(attempt):
         assert quote in corpus.page(title).text
         assert quote in attempt.steps[0].observation
+
+
+def test_a_forced_answer_is_shown_the_page_that_the_best_one_names(rerank):
+    pages = {
+        "Ely Bridge": "Ely Bridge was designed by Rosa Quill. Giant piers hold it up.",
+        "Rosa Quill": "Rosa Quill came from Cork.",
+        "Giant (film)": "Giant is a Western.",
+    }
+    corpus = write_rows("pages.jsonl", [{"title": t, "text": text} for t, text in pages.items()])
+    asked = "Where was the designer of Ely Bridge born?", corpus, rerank, "search[Ely Bridge]"
+    assert play(*asked).steps[0].sources == ("Ely Bridge",)
+    (step,) = play(*asked, abstain=False).steps
+    assert step.sources == ("Ely Bridge", "Rosa Quill")
+    assert step.observation.endswith(f"came from Cork.\nQuestion: {asked[0]}")
+
+
+def test_a_forced_search_may_find_nothing(bridge, rerank):
+    (step,) = play("zzz", bridge, rerank, "search[qqq]", abstain=False).steps
+    assert step.observation == "Nothing new matches. Try other words."

@@ -11,6 +11,7 @@ from localagent.core.language import Rerank
 from localagent.envs.wikipedia.citations import Reading
 from localagent.retrieval.corpus import Corpus
 from localagent.retrieval.page import Page, title_key
+from localagent.retrieval.passages import links
 from localagent.retrieval.shortlist import Passage, passages_of, shortlist
 
 PAGES = 20
@@ -20,6 +21,9 @@ FOR_THE_QUESTION, FOR_THE_QUERY, FROM_THE_PAGE, FOR_A_LATER_STEP = 32, 6, 8, 16
 MOST_SHOWN, MARGIN, RELEVANT = 3, 3.0, 0.0
 """Reading is what takes time. So a passage joins the best one only if its score is close to that
 one's, and high enough to be relevant."""
+PAGES_FOR_A_GUESS, FROM_THE_BEST_PAGE, LINKS_FOR_A_GUESS = 3, 2, 2
+"""When an answer is forced, more is worth reading: the best passage of several pages, whatever its
+score, and of the pages that the very best names."""
 CONFIDENT, DOUBT_WEIGHT = 2.0, 0.5
 """An answer stands if its passages' score, plus this weight of the model's log-probability for its
 last step, is confident."""
@@ -51,6 +55,7 @@ class FocusedWikipedia:
     ) -> None:
         self.task_id, self.briefing = task, briefing
         self._text, self._corpus, self._reranker = text, corpus, rerank
+        self._forced = not abstain
         self._abstains = abstain and not finish.parameters  # A claim has NOT ENOUGH INFO.
         self._verbs = (*_READING, finish, *([_GIVE_UP] if self._abstains else []))
         self.reset()
@@ -104,7 +109,8 @@ class FocusedWikipedia:
         start = self._start_of(page) if page else []
         own = self._within(page, self._text) if page else self._found(query, FOR_THE_QUERY)
         if not self._shown:  # The first search is for the question itself, however it was worded.
-            best = self._best(self._text, [*self._found(self._text, FOR_THE_QUESTION), *own])
+            found = [*self._found(self._text, FOR_THE_QUESTION), *own]
+            best = self._widely(found) if self._forced else self._best(self._text, found)
         elif page and own:
             best = self._best(self._text, own)
         else:
@@ -143,13 +149,45 @@ class FocusedWikipedia:
         return [passage for passage in passages if not read.issuperset(passage.sentences)]
 
     def _best(self, query: str, candidates: list[Passage]) -> list[Passage]:
+        ranked = self._ranked(query, candidates)[:MOST_SHOWN]
+        if not (self._reranker and ranked):
+            return [passage for _, passage in ranked]
+        (top, best), *others = ranked
+        return [best, *(p for score, p in others if score > max(top - MARGIN, RELEVANT))]
+
+    def _widely(self, candidates: list[Passage]) -> list[Passage]:
+        """A question's second page may share few words with it, but the first page names it."""
+        best = self._one_a_page(candidates)[:PAGES_FOR_A_GUESS]
+        if not (best and (page := self._corpus.page(best[0].title))):
+            return best
+        lead = list(dict.fromkeys([best[0], *self._within(page, self._text)]))[:FROM_THE_BEST_PAGE]
+        titles = {passage.title for passage in best}
+        named = [other for other in self._named(page, lead) if other.title not in titles]
+        closest = [p for other in named for p in self._within(other, self._text, 1)]
+        return [*lead, *best[1:], *self._one_a_page(closest)[:LINKS_FOR_A_GUESS]]
+
+    def _named(self, page: Page, passages: list[Passage]) -> list[Page]:
+        """A lone word such as "Giant" is seldom a mention of "Giant (1956 film)"."""
+        sentences = {s.sentence: s.text for passage in passages for s in passage.sentences}
+        titles = dict.fromkeys(
+            link.target
+            for link in links(page, sentences, self._corpus)
+            if page.links or " " in link.text or link.text == link.target
+        )
+        return list(filter(None, map(self._corpus.page, list(titles)[:FOR_A_LATER_STEP])))
+
+    def _one_a_page(self, candidates: list[Passage]) -> list[Passage]:
+        best: dict[str, Passage] = {}
+        for _, passage in self._ranked(self._text, candidates):
+            best.setdefault(passage.title, passage)
+        return list(best.values())
+
+    def _ranked(self, query: str, candidates: list[Passage]) -> list[tuple[float, Passage]]:
         candidates = list(dict.fromkeys(candidates))
         if not (self._reranker and candidates):
-            return candidates[:MOST_SHOWN]
+            return [(0.0, passage) for passage in candidates]
         scores = self._rerank(query, [passage.titled for passage in candidates])
-        ranked = sorted(zip(scores, candidates, strict=True), key=lambda pair: -pair[0])
-        (top, best), *others = ranked[:MOST_SHOWN]
-        return [best, *(p for score, p in others if score > max(top - MARGIN, RELEVANT))]
+        return sorted(zip(scores, candidates, strict=True), key=lambda pair: -pair[0])
 
     def _rerank(self, query: str, texts: Sequence[str]) -> list[float]:
         assert self._reranker
@@ -166,4 +204,6 @@ class FocusedWikipedia:
             sentences = dict.fromkeys(s for p in passages if p.title == title for s in p.sentences)
             in_order = sorted(sentences, key=lambda sentence: sentence.sentence)
             lines.append(f"({title}) {' '.join(sentence.text for sentence in in_order)}")
+        if self._forced and passages:  # After a long read, a small model has lost the question.
+            lines.append(self.task_id)
         return Observation("\n".join(lines) or otherwise, self._verbs, sources=titles)
