@@ -56,11 +56,17 @@ def resume(cli, name, options):
         ("house", "alfworld --generated 2 --policy teacher", 2),
         ("random", "alfworld --generated 2 --policy random --max-steps 3 --wording put", 2),
         ("cook", "textworld --generated 1 --first-seed 1 --policy teacher", 1),
-        ("shop", "webshop --generated 2 --policy first-hit", 2),
     ],
 )
 def test_a_baselines_run_resumes_and_replays(cli, runs, name, options, tasks):
     assert resume(cli, name, options) == tasks
+
+
+def test_a_run_does_not_resume_across_a_correction_of_its_scoring(cli, runs):
+    before = Path("shop/episodes.jsonl").read_text()
+    result = cli("eval", "webshop", "--generated", 2, "--policy", "first-hit", "--out", "shop")
+    assert (result.status, "scoring_version (1 against 2)" in result.err) == (1, True)
+    assert Path("shop/episodes.jsonl").read_text() == before
 
 
 @pytest.mark.parametrize(
@@ -71,7 +77,7 @@ def test_a_run_of_questions_resumes_with_the_plain_search(cli, runs, pulled, nam
     assert resume(cli, name, f"hotpotqa --data questions.jsonl --corpus sample.jsonl {model}") == 2
 
 
-@pytest.mark.parametrize("name", ["taught", "asked", "own", "do", "hand", "focused"])
+@pytest.mark.parametrize("name", ["taught", "asked", "own", "do", "hand", "focused", "shop"])
 def test_each_kind_of_run_reports_and_replays_with_no_model(cli, runs, name):
     stored = json.loads(Path(name, "summary.json").read_text())
     assert cli("report", name, "--json").json["runs"][0].items() >= stored.items()

@@ -39,6 +39,8 @@ def replay(
     elif found:
         say(f"Task {found.task_id} differs at {found.where}", bold=True)
         say(f"Recorded: {found.recorded}\nReplayed: {found.replayed}")
+        if found.reason:
+            say(f"The scoring has been corrected since this run. {found.reason}")
     elif run.manifest.benchmark == TOOL_RUN:
         again = ", ".join(run.manifest.options["repeatable"]) or "nothing"
         say(f"The run replays with the same observations. Only these were rerun: {again}.")

@@ -87,3 +87,5 @@ class Benchmark:
     """The possible answers, if they are few enough for a confusion table."""
     libraries: tuple[str, ...] = ()
     """What decides its results, beyond the libraries that every manifest names."""
+    corrections: tuple[str, ...] = ()
+    """Each change ever made to its scoring, oldest first. Adding one raises `scoring_version`."""

@@ -54,8 +54,9 @@ class Manifest(BaseModel, extra="allow"):
     def protocol(self) -> dict[str, Any]:
         """Everything that decides the run's results, under flat names."""
         hashes = {f"{name} hash": digest for name, digest in self.sha256.items()}
-        head = {"benchmark": self.benchmark, "policy": self.policy, "notes_version": 1}
-        return head | self.settings | self.options | hashes
+        head = {"benchmark": self.benchmark, "policy": self.policy}
+        before_versions = {"notes_version": 1, "scoring_version": 1}
+        return head | before_versions | self.settings | self.options | hashes
 
     def differences(self, other: "Manifest") -> dict[str, str]:
         """A name that only one of them has came with a later release, and is no difference."""

@@ -24,13 +24,18 @@ from localagent.experiments.spec import RunSpec
 from localagent.system.progress import Progress, quietly
 from localagent.system.user_code import is_reference
 
+_REWARD = "the reward"
+
 
 @dataclass(frozen=True)
 class Difference:
+    """`reason` says how the scoring has been corrected since, if that can explain it."""
+
     task_id: str
     where: str
     recorded: str
     replayed: str
+    reason: str | None = None
 
 
 def replay(
@@ -63,6 +68,7 @@ def replay(
         data or inputs.data, corpus=pages, near_miss=manifest.options["near_miss"]
     )
     spec, settings = RunSpec(maker or manifest.benchmark, selection), layered(manifest.settings)
+    corrections = spec.benchmark.corrections[manifest.protocol["scoring_version"] - 1 :]
     for number, result in enumerate(run.results, 1):
         task, episode = result.task, result.episode
         environment = spec.open(task) if episode.attempts else None
@@ -72,11 +78,13 @@ def replay(
             if environment
             for where, recorded, replayed in _rerun(environment, attempt, settings)
         ]
+        rescored = any(where.endswith(_REWARD) and old != new for where, old, new in checks)
+        reason = " ".join(corrections) if rescored and corrections else None
         scores = spec.score(task, episode, settings)
         checks.append(("the scores", result.scores, scores))
         for where, recorded, replayed in checks:
             if recorded != replayed:
-                return Difference(task.id, where, str(recorded), str(replayed))
+                return Difference(task.id, where, str(recorded), str(replayed), reason)
         progress("Replaying", number, len(run.results))
     return None
 
@@ -121,7 +129,7 @@ def _rerun(
         ),
         ("the number of steps", len(recorded.steps), len(fresh.steps)),
         ("the answer", recorded.answer, fresh.answer),
-        ("the reward", recorded.reward, fresh.reward),
+        (_REWARD, recorded.reward, fresh.reward),
         *([("the citations", recorded.support, fresh.support)] if focused else []),
     ]
 

@@ -130,6 +130,7 @@ class RunSpec:
             self.model,
             Inputs(data=selection.data, corpus=selection.corpus, maker=maker),
             {"near_miss": selection.near_miss}
+            | {"scoring_version": len(self.benchmark.corrections) + 1}
             | strategy_named(settings.strategy).options(selection),
             benchmark=CUSTOM if maker else self.name,
             policy=stored_id(world.policies.get(self.policy, self.policy)),

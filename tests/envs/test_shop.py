@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import write_rows
 
 from localagent import Action, LocalAgentError, Shop
 from localagent.agents.loop import run_attempt
@@ -13,7 +14,7 @@ from localagent.envs.shop.catalogue import open_catalogue
 from localagent.envs.shop.goals import SPLITS, Goal, make_goal, split_of
 from localagent.envs.shop.notes import compact
 from localagent.envs.shop.pages import hits_in, request_in
-from localagent.envs.shop.reward import reward, type_factor
+from localagent.envs.shop.reward import _plain_colour, reward, type_factor
 from localagent.envs.shop.teacher import teach_shopping
 
 
@@ -131,7 +132,26 @@ def test_the_reward_follows_webshops_rules():
     assert type_factor(replace(target, title="Oak aa bb cc dd ee ff gg hh ii jj"), other) == 0.1
 
 
-def test_real_splits_share_no_product_and_every_goal_can_be_met(data):
+def test_a_template_goals_option_must_match_its_name_and_value_together():
+    (stool,) = open_catalogue(None).search("tripod", 1)
+    goal = Goal("", stool, [], ["large"], 999, names=("size",))
+    scores = {size: reward(goal, stool, [size]) for size in ("large", "x-large", "large tall")}
+    assert scores == {"large": 1, "x-large": 0.5, "large tall": 0.5}
+
+
+def test_replay_names_the_correction_that_changed_a_score(cli):
+    cli("eval", "webshop", "--generated", 1, "--policy", "first-hit", "--out", "run")
+    episode = json.loads(Path("run/episodes.jsonl").read_text())
+    episode["attempts"][0]["reward"] = 0.123
+    write_rows("run/episodes.jsonl", [episode])
+    assert "corrected" not in cli("replay", "run").out
+    manifest = json.loads(Path("run/manifest.json").read_text())
+    del manifest["options"]["scoring_version"]
+    Path("run/manifest.json").write_text(json.dumps(manifest))
+    assert "`x-large` no longer passes for `large`" in cli("replay", "run").out
+
+
+def test_real_splits_share_no_product_and_only_a_colour_makes_a_goal_unwinnable(data):
     catalogue = open_catalogue(data / "webshop")
     goals = {split: [make_goal(catalogue, split, n) for n in range(300)] for split in SPLITS}
     targets = [{goal.product.id for goal in split} for split in goals.values()]
@@ -139,7 +159,10 @@ def test_real_splits_share_no_product_and_every_goal_can_be_met(data):
     assert len({goal.product.id for goal in goals["report"][:200]}) == 200
     for goal in (goal for split in goals.values() for goal in split):
         assert 0 < goal.cap - goal.product.price <= 40 and goal.cap % 10 == 0
-        assert reward(goal, goal.product, goal.options) == 1
+    # WebShop reduces a bought colour to its plain name, which then may not match the wanted pair.
+    unmet = [g for split in goals.values() for g in split if reward(g, g.product, g.options) < 1]
+    assert len(unmet) < 18
+    assert all(any(_plain_colour(value) != value for value in g.options) for g in unmet)
 
 
 def test_the_teacher_goes_back_for_a_missing_option_and_the_notes_drop_what_it_opened():

@@ -15,11 +15,14 @@ _EIGHTHS = ("report",) * 4 + ("tune",) + ("train",) * 3
 
 @dataclass(frozen=True)
 class Goal:
+    """`options` are values. A template goal also has their `names`."""
+
     text: str
     product: Product
     attributes: list[str]
     options: list[str]
     cap: float
+    names: tuple[str, ...] = ()
 
 
 def split_of(product: Product) -> str:
@@ -31,6 +34,7 @@ def make_goal(catalogue: Catalogue, split: str | None, seed: int, human: bool = 
     products = _targets(catalogue, split, human)
     product = products[seed % len(products)]
     rng = random.Random(derive_seed(product.id, seed))
+    chosen = {}
     if human:
         text, attributes, options = rng.choice(product.human_requests)
     else:
@@ -40,9 +44,8 @@ def make_goal(catalogue: Catalogue, split: str | None, seed: int, human: bool = 
             text += " with " + ", and ".join(f"{name}: {value}" for name, value in chosen.items())
         options = list(chosen.values())
     cap = 10 * (product.price // 10 + rng.randint(1, 4))
-    return Goal(
-        f"{text}, and price lower than {cap:.2f} dollars", product, attributes, options, cap
-    )
+    text = f"{text}, and price lower than {cap:.2f} dollars"
+    return Goal(text, product, attributes, options, cap, tuple(chosen))
 
 
 @lru_cache(maxsize=4)

@@ -18,9 +18,19 @@ def reward(goal: Goal, bought: Product, chosen: Iterable[str]) -> float:
         for wanted in goal.attributes
     )
     colours = [_plain_colour(value) for value in chosen]
-    options = sum(_is_among(_plain_colour(wanted), colours) for wanted in goal.options)
+    options = sum(_is_among(wanted, colours) for wanted in _wanted_options(goal))
     met = attributes + options + (bought.price <= goal.cap)
     return type_factor(goal.product, bought) * met / (len(goal.attributes) + len(goal.options) + 1)
+
+
+def _wanted_options(goal: Goal) -> list[str]:
+    """WebShop compares with a template goal's `(name, value)` pair, written out. So a bought value
+    passes if its words are all in the pair, and `x-large` does not pass for `large`."""
+    if not goal.names:
+        return [_plain_colour(value) for value in goal.options]
+    colours = _word_lists()["colours"]
+    pairs = zip(goal.names, goal.options, strict=True)
+    return [next((colour for colour in colours if colour in pair), str(pair)) for pair in pairs]
 
 
 def likely_nouns(title: str) -> list[str]:

@@ -14,6 +14,10 @@ from localagent.envs.shop.goals import SPLITS, make_goal
 from localagent.llm.catalogue import TINY_MODEL
 
 GOALS = 200
+_STRICTER_OPTIONS = (
+    "A bought option is now compared with the wanted name and value together, as WebShop does, "
+    "so `x-large` no longer passes for `large`."
+)
 
 
 def _check(selection: Selection, acts: bool) -> Selection:
@@ -57,5 +61,6 @@ SHOP = World(
         check=_check,
         score=_score,
         libraries=("rapidfuzz",),
+        corrections=(_STRICTER_OPTIONS,),
     ),
 )
