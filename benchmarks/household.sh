@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # The household adapter's scores, and what each part gives. Run it again to resume.
 #   benchmarks/household.sh GAMES OUT [N]
-# GAMES holds valid_seen and valid_unseen. The parts are measured on N games of valid_seen.
+# GAMES holds valid_seen and valid_unseen, with their traj_data.json files.
+# The parts are measured on N games of valid_seen.
 set -euo pipefail
 games=$1 out=$2 limit=${3:-140}
 
@@ -21,6 +22,7 @@ run() { # NAME OPTION...
 seen() { run "seen/$1" --data "$out/games" --limit "$limit" "${@:2}"; }
 
 run unseen --data "$games/valid_unseen"
+run unseen-human --data "$games/valid_unseen" --human-goals
 run generated --generated 120 --first-seed 90000
 seen default
 seen teacher --policy teacher

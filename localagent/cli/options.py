@@ -98,7 +98,7 @@ wording_option = click.option(
     help="How a generated game says to put an object down.",
 )
 human_goals_option = click.option(
-    "--human-goals", is_flag=True, help="Shop for the goals in WebShop's items_human_ins.json."
+    "--human-goals", is_flag=True, help="Use the goals that people wrote for ALFWorld or WebShop."
 )
 worker_options = _together(
     click.option("--workers", type=POSITIVE, default=1, help="Local processes to run tasks in."),

@@ -27,5 +27,5 @@ class World:
     """Whether its tasks can be finished at once with an answer."""
     narrowed: "Callable[[Selection], World] | None" = None
     """The more exact world that a selection's tasks belong to."""
-    game_file: Callable[[Path], tuple[Selection, Task] | None] = lambda path: None
+    game_file: Callable[[Path, Selection], tuple[Selection, Task] | None] = lambda *_: None
     """The task in a file that `play` is given, if the file is one of this world's."""

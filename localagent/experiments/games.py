@@ -16,17 +16,20 @@ def find_game(game: Path | None, selection: Selection) -> tuple[RunSpec, Task]:
     spec = RunSpec(name, replace(selection, generated=1)) if name else None
     if selection.task and not (spec and "task" in spec.benchmark.options):
         raise UsageError(f"--task picks another world's game. Leave it out to play {game}.")
-    gives_data = selection.data or selection.human_goals
-    if gives_data and not (spec and spec.benchmark.generates_from_data):
+    if selection.data and not (spec and spec.benchmark.generates_from_data):
         worlds = [f"`play {n}`" for n, one in _playable().items() if one.generates_from_data]
-        raise UsageError(f"--data and --human-goals are for {' and '.join(worlds)}.")
+        raise UsageError(f"--data is for {' and '.join(worlds)}.")
     if spec:
         spec = spec.checked()
         return spec, spec.tasks()[0][0]
     assert game
     # The first world comes last, and takes any file that no other knows.
     for world, (benchmark, _) in reversed(WORLDS.items()):
-        if benchmark and game.exists() and (found := world_named(world).game_file(game.absolute())):
+        if not (benchmark and game.exists()):
+            continue
+        if found := world_named(world).game_file(game.absolute(), selection):
+            if selection.human_goals and not found[0].human_goals:
+                raise UsageError(f"People wrote no goals for {game}. Leave out --human-goals.")
             return RunSpec(benchmark, found[0]), found[1]
     *others, last = (f"`{name}`" for name in _playable())
     raise LocalAgentError(

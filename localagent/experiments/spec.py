@@ -131,6 +131,7 @@ class RunSpec:
             Inputs(data=selection.data, corpus=selection.corpus, maker=maker),
             {"near_miss": selection.near_miss}
             | {"scoring_version": len(self.benchmark.corrections) + 1}
+            | ({"human_goals": True} if selection.human_goals else {})
             | strategy_named(settings.strategy).options(selection),
             benchmark=CUSTOM if maker else self.name,
             policy=stored_id(world.policies.get(self.policy, self.policy)),

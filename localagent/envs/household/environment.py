@@ -10,7 +10,7 @@ from localagent.envs.engines import require_engine
 from localagent.envs.household.gamefile import Game, read_game
 from localagent.envs.household.generator import generate
 from localagent.envs.household.notes import compact
-from localagent.envs.household.state import NAME, names_in
+from localagent.envs.household.state import NAME, TASK_LABEL, names_in
 from localagent.envs.prompts import bundled_briefing
 from localagent.envs.textgame import TextGame
 
@@ -27,7 +27,7 @@ class Household(TextGame):
         from localagent.envs.household.engine import Engine
 
         game = game if isinstance(game, Game) else read_game(Path(game))
-        self.task_id = game.goal or game.name
+        self.task_id, self._words = game.words or game.goal or game.name, game.words
         self.briefing = household_briefing(game.wording)
         engine = Engine(game)
         templates = (
@@ -45,7 +45,10 @@ class Household(TextGame):
 
     def reset(self) -> Observation:
         opening = super().reset()
-        return replace(opening, text=_BANNER.sub("", opening.text))
+        text = _BANNER.sub("", opening.text)
+        if self._words:
+            text = f"{text.partition(TASK_LABEL)[0]}{TASK_LABEL}{self._words}"
+        return replace(opening, text=text)
 
     def _names(self, text: str, opening: bool) -> dict[str, list[str]]:
         if opening:

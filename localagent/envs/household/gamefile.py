@@ -15,11 +15,14 @@ _GOAL = re.compile(r'"task":\s*\[\s*\{\s*"rhs":\s*"([^"]+)"\s*\}\s*\]')
 
 @dataclass(frozen=True)
 class Game:
+    """`words` is the goal as a person wrote it. It is shown in place of the game's own sentence."""
+
     name: str
     domain: str
     grammar: str
     problem: str
     solvable: bool = True
+    words: str | None = None
 
     @property
     def goal(self) -> str | None:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 NOTHING_HAPPENS = "Nothing happens."
+TASK_LABEL = "Your task is to: "
 NAME = r"[a-z]+ [0-9]{1,3}"
 _LISTED = re.compile(rf"\ba ({NAME})\b")
 _CONTENTS = re.compile(rf"(?:On the ({NAME}),|The ({NAME}) is open\. In it,) you see (.*)")
@@ -38,7 +39,7 @@ class RoomState:
 
     @classmethod
     def of(cls, opening: str) -> "RoomState":
-        room, _, task = opening.partition("Your task is to: ")
+        room, _, task = opening.partition(TASK_LABEL)
         return cls(names_in(room), task.strip())
 
     def read(self, action: str, text: str) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from localagent.core.benchmark import Selection, Task, Tasks
 from localagent.core.errors import LocalAgentError
+from localagent.envs.household.annotations import human_goal
 from localagent.envs.household.gamefile import GAME_FILE, counts, read_game
 from localagent.envs.household.generator import generate
 from localagent.system.files import sha256_of
@@ -51,8 +52,11 @@ def split_folder(data: Path, split: str | None) -> Path:
     )
 
 
-def game_tasks(folder: Path) -> Tasks:
-    """The games that the official benchmark counts, and a hash of them."""
+def game_tasks(folder: Path, human_goals: bool = False) -> Tasks:
+    """The games that the official benchmark counts, and a hash of them.
+
+    With `human_goals`, a task's text is the goal that a person wrote.
+    """
     tasks, digest = [], hashlib.sha256()
     for path in [folder] if folder.is_file() else sorted(folder.rglob(GAME_FILE)):
         try:
@@ -65,8 +69,9 @@ def game_tasks(folder: Path) -> Tasks:
         room = _ROOMS.get(plan[:-2], "other") if plan.isdigit() else "other"
         name = path.relative_to(folder).as_posix()
         groups = {"kind": _KINDS.get(kind, "other"), "room": room}
-        tasks.append(Task(name.removesuffix(f"/{GAME_FILE}"), game=name, groups=groups))
-        digest.update(f"{name} {sha256_of(path)}".encode())
+        goal = human_goal(path) if human_goals else ""
+        tasks.append(Task(name.removesuffix(f"/{GAME_FILE}"), goal, game=name, groups=groups))
+        digest.update(f"{name} {sha256_of(path)}{goal}".encode())
     if not tasks:
         raise LocalAgentError(
             f"{folder} holds no solvable {GAME_FILE} file. Fetch the games with "

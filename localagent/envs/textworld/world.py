@@ -72,7 +72,7 @@ def _narrowed(selection: Selection) -> World:
     return COOKING if all_cooking else TEXTWORLD
 
 
-def _game_file(path: Path) -> tuple[Selection, Task] | None:
+def _game_file(path: Path, selection: Selection) -> tuple[Selection, Task] | None:
     return (Selection(str(path)), Task(path.stem, game=str(path))) if is_story(path) else None
 
 
