@@ -23,6 +23,7 @@ seen() { run "seen/$1" --data "$out/games" --limit "$limit" "${@:2}"; }
 
 run unseen --data "$games/valid_unseen"
 run unseen-human --data "$games/valid_unseen" --human-goals
+run unseen-teacher --data "$games/valid_unseen" --policy teacher
 run generated --generated 120 --first-seed 90000
 seen default
 seen teacher --policy teacher
@@ -32,6 +33,6 @@ for grammar in off syntax admissible; do
     seen "grammar-$grammar" --grammar "$grammar"
 done
 seen untaught --adapter none --compaction recall --shots 1 --limit 24
-localagent report "$out/unseen"
+localagent report "$out"/unseen*
 localagent report "$out/generated"
 localagent report "$out"/seen/*
