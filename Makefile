@@ -30,7 +30,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -e '.[zim,parquet,dense,mcp]'
+	$(BIN)/python -m pip install -e '.[documents,zim,parquet,dense,mcp]'
 	touch $@
 
 # The torch that the household adapter was taught with, or else any that suits this machine.

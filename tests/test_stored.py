@@ -22,7 +22,7 @@ from localagent.llm.adapter import find_adapter
 from localagent.retrieval.corpus import Corpus
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_an_index_of_each_version_is_searched(cli, version):
     shutil.copytree(ROOT / f"tests/stored/index-{version}", "index")
     for query, title in [("Thames", "River Thames"), ("punched cards", "Analytical Engine")]:
@@ -83,6 +83,13 @@ def test_each_kind_of_run_reports_and_replays_with_no_model(cli, runs, name):
     assert cli("report", name, "--json").json["runs"][0].items() >= stored.items()
     code = ["--environment", "lockers.py:Lockers"] if name == "own" else []
     assert cli("replay", name, *code, "--json").json["difference"] is None
+
+
+def test_a_run_from_before_index_3_sees_its_corpus_as_it_did(cli, runs):
+    """Its file has an escaped title, a grouped number and `C#`."""
+    assert cli("replay", "spelling", "--json").json["difference"] is None
+    Path("spelling.json").write_text(Path("spelling.json").read_text().replace("2,750", "2,751"))
+    assert "The pages are not those of the run" in cli("replay", "spelling").out
 
 
 PROMPTS = json.loads((ROOT / "tests/stored/prompts-1.json").read_text())

@@ -17,7 +17,7 @@ Reply = Callable[[Callable[[str], None]], None]
 def answer_json(episode: Episode) -> dict[str, Any]:
     support = episode.result.support
     return episode_json(episode) | {
-        "citations": [{"title": sentence.title, "quote": sentence.text} for sentence in support],
+        "citations": [{"title": s.title, "quote": s.text, "source": s.source} for s in support],
         "searches": _searches(episode),
         "sources": episode.sources,
         "support": [asdict(sentence) for sentence in support],
@@ -30,6 +30,8 @@ def say_cited_answer(episode: Episode, err: bool = False, reply: Reply | None = 
         _say_as_written(reply, err)
     for sentence in episode.result.support:
         say(f'  "{sentence.text}" ({sentence.title})', err=err)
+        if sentence.source:
+            say(f"    {sentence.source}", err=err, dim=True)
     searched = any(step.observation and step.refusal is None for step in episode.steps)
     if searched and not episode.result.support:
         say(f"Searched for: {'; '.join(_searches(episode)) or 'the question itself'}", err=err)

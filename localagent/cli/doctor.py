@@ -13,6 +13,7 @@ import click
 
 from localagent.cli import options as shared
 from localagent.cli.terminal import say, say_json
+from localagent.core.errors import LocalAgentError
 from localagent.system.download import readable_size
 from localagent.system.files import home
 
@@ -21,17 +22,18 @@ if TYPE_CHECKING:
 
 _EXTRAS = {
     "teach": "peft", "mcp": "mcp", "dense": "usearch", "zim": "libzim", "parquet": "pyarrow",
-    "cluster": "distributed",
+    "cluster": "distributed", "documents": "pypdfium2",
 }  # fmt: skip
 
 
 @click.command()
 @shared.model_options
+@click.option("--index", type=shared.PATH, multiple=True, metavar="DIR", help="An index to verify.")
 @shared.common_options
-def doctor(as_json: bool, **options: Any) -> None:
-    """Check the install, and with --model that model. The status is 1 if a check fails."""
-    checks = []
-    for source in (_install(), _model(options) if options["model"] or options["adapter"] else ()):
+def doctor(as_json: bool, index: tuple[Path, ...], **options: Any) -> None:
+    """Check the install, and any model or index that is given. The status is 1 if a check fails."""
+    checks, model = [], _model(options) if options["model"] or options["adapter"] else ()
+    for source in (_install(), map(_index, index), model):
         for check in source:
             checks.append(check)
             verdict, colour = ("ok", None) if check.passed else ("FAIL", "red")
@@ -63,6 +65,21 @@ def _install() -> Iterator["Check"]:
         yield Check("data folder", False, f"{home()}: {error.strerror}. Set LOCALAGENT_HOME")
     names = [*sorted(path.stem for path in home().glob("models/*.gguf")), *local_models()]
     yield Check("models on disk", True, ", ".join(names) or "none. `localagent pull` lists some")
+
+
+def _index(folder: Path) -> "Check":
+    from localagent.llm.checks import Check
+    from localagent.retrieval.corpus import Corpus
+    from localagent.retrieval.folder import read_card, verify
+
+    try:
+        verify(folder, card := read_card(folder))
+        Corpus(folder)
+    except LocalAgentError as error:
+        return Check("index", False, str(error))
+    return Check(
+        "index", True, f"{folder}: {card['articles']:,} articles, and every checksum holds"
+    )
 
 
 def _model(options: dict[str, Any]) -> Iterator["Check"]:

@@ -45,7 +45,7 @@ def evaluate(out: Path, workers: int, scheduler: str | None, as_json: bool, **op
     pages = corpus_path(options["index"], options["corpus"], required=False)
     spec = RunSpec(
         options["benchmark"],
-        shared.selection(options, corpus=pages and str(pages)),
+        shared.selection(options, corpus=pages),
         shared.asked_model(options),
         shared.overrides(options),
         options["policy"],

@@ -1,11 +1,15 @@
 """`index`."""
 
+import sys
 from pathlib import Path
 
 import click
 
 from localagent.cli import options as shared
 from localagent.cli.terminal import progress_bars, say, say_json
+from localagent.core.errors import LocalAgentError
+
+_SOURCES_NAMED = 3
 
 
 @click.command()
@@ -30,16 +34,16 @@ def index(
     """Build a search index. The same command resumes it.
 
     A source is a file, a folder, a tar or zip archive, or a name from `pull`. It may be compressed
-    with bz2, gzip, xz or zstd. The formats are MediaWiki XML, Kiwix ZIM, CirrusSearch JSON,
-    WikiExtractor's output, Parquet, DPR's TSV, HotpotQA's and FEVER's files, JSON Lines or CSV with
-    `title` and `text`, and Markdown or text notes.
-    """
-    from collections import Counter
+    with bz2, gzip, xz or zstd.
 
+    Documents may be PDF, Word, OpenDocument, EPUB, HTML, Markdown, text or CSV. Dumps may be
+    MediaWiki XML, Kiwix ZIM, CirrusSearch JSON, WikiExtractor's output, Parquet, DPR's TSV,
+    HotpotQA's and FEVER's files, or JSON Lines with `title` and `text`.
+    """
     from localagent.agents.aiso.environment import default_embedder
     from localagent.retrieval.build import build_index
     from localagent.retrieval.ranking import NO_STEMMING, STEMMERS, stemmer_for
-    from localagent.retrieval.sources import Tally
+    from localagent.retrieval.tally import Tally
     from localagent.system.datasets import find_data
 
     if language and language != NO_STEMMING == stemmer_for(language) and len(language) > 3:
@@ -49,6 +53,8 @@ def index(
         )
     with progress_bars() as progress:
         paths = [find_data(source, progress=progress) for source in sources]
+    _confirm_replacing(out, paths)
+    with progress_bars() as progress:
         card = build_index(
             paths,
             out,
@@ -59,8 +65,32 @@ def index(
             dense=default_embedder(progress) if dense else None,
         )
     if as_json:
-        say_json({key: value for key, value in card.items() if key not in ("data", "files")})
+        say_json(
+            {key: value for key, value in card.items() if key not in ("data", "files", "checksums")}
+        )
         return
     say(f"Indexed {card['articles']:,} articles and {card['redirects']:,} redirects into {out}")
-    for line in Tally(Counter(card["skipped"]), card["first_skipped"]).lines():
+    for line in Tally.of(card).lines():
         say(line)
+    if templates := ", ".join(f"{name} ({n:,})" for name, n in card["dropped_templates"].items()):
+        say(f"The commonest templates that were dropped: {templates}")
+
+
+def _confirm_replacing(out: Path, sources: list[Path]) -> None:
+    """Building again from the same sources, or from more, loses nothing."""
+    from localagent.retrieval.folder import read_card, read_sources
+
+    try:
+        articles = read_card(out)["articles"]
+    except LocalAgentError:  # Nothing usable is there.
+        return
+    record, kept = read_sources(out), [source.resolve() for source in sources]
+    old = record["sources"] if record else []
+    lost = [one for one in old if not any(map(Path(one).resolve().is_relative_to, kept))]
+    if (record and not lost) or not all(source.exists() for source in sources):
+        return
+    more = f" and {len(lost) - _SOURCES_NAMED:,} more" if len(lost) > _SOURCES_NAMED else ""
+    origin = ", ".join(lost[:_SOURCES_NAMED]) + more or "sources that it does not record"
+    say(f"This replaces the index at {out}: {articles:,} articles from {origin}.", err=True)
+    if sys.stdin.isatty() and sys.stderr.isatty() and not click.confirm("Replace it?", err=True):
+        raise LocalAgentError("Nothing was changed. To keep both indexes, give another --out.")

@@ -77,8 +77,16 @@ common_options = _together(
     click.option("--json", "as_json", is_flag=True, help="Print one JSON value."), offline_option
 )
 corpus_options = _together(
-    click.option("--index", type=PATH, metavar="DIR", help="An index that `index` built."),
-    click.option("--corpus", type=PATH, metavar="FILE", help="A small file to search in memory."),
+    click.option(
+        "--index",
+        type=PATH,
+        multiple=True,
+        metavar="DIR",
+        help="An index that `index` built. Repeat it to search several as one.",
+    ),
+    click.option(
+        "--corpus", type=PATH, metavar="PATH", help="A small file or folder to search in memory."
+    ),
 )
 search_options = _together(
     _choice("search", "Show the passages that bear on the question, or pages' starts. [focused]"),

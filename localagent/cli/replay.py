@@ -18,7 +18,7 @@ from localagent.cli.terminal import progress_bars, say, say_json
 def replay(
     folder: Path,
     data: Path | None,
-    index: Path | None,
+    index: tuple[Path, ...],
     corpus: Path | None,
     environment: str | None,
     as_json: bool,
@@ -31,16 +31,14 @@ def replay(
 
     run, pages = read_run(folder), corpus_path(index, corpus, required=False)
     with progress_bars() as progress:
-        found = replaying.replay(
-            run, str(data) if data else None, str(pages) if pages else None, progress, environment
-        )
+        found = replaying.replay(run, str(data) if data else None, pages, progress, environment)
     if as_json:
         say_json({"episodes": len(run.results), "difference": found and asdict(found)})
     elif found:
         say(f"Task {found.task_id} differs at {found.where}", bold=True)
         say(f"Recorded: {found.recorded}\nReplayed: {found.replayed}")
         if found.reason:
-            say(f"The scoring has been corrected since this run. {found.reason}")
+            say(found.reason)
     elif run.manifest.benchmark == TOOL_RUN:
         again = ", ".join(run.manifest.options["repeatable"]) or "nothing"
         say(f"The run replays with the same observations. Only these were rerun: {again}.")

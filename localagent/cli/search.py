@@ -1,51 +1,103 @@
 """`search`."""
 
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from localagent.cli import options as shared
-from localagent.cli.terminal import say, say_json
+from localagent.cli.terminal import inert, say, say_json
+
+if TYPE_CHECKING:
+    from localagent.retrieval.corpus import Hit
+    from localagent.retrieval.page import Page
+
+_WIDEST, _LONGEST_SNIPPET = 100, 1000
 
 
 @click.command()
 @click.argument("query")
 @shared.corpus_options
 @click.option("--limit", type=click.IntRange(1, 1000), default=10, help="The most hits to show.")
-@click.option("--full", is_flag=True, help="Show whole pages.")
+@click.option("--full", is_flag=True, help="Show whole pages, through a pager.")
 @shared.common_options
 def search(
-    query: str, index: Path | None, corpus: Path | None, limit: int, full: bool, as_json: bool
+    query: str, index: tuple[Path, ...], corpus: Path | None, limit: int, full: bool, as_json: bool
 ) -> None:
     """Search an index, with no model. An exact title or redirect comes first."""
-    from localagent.retrieval.corpus import Corpus, Hit, corpus_path
-    from localagent.retrieval.shortlist import passages_of
+    from localagent.retrieval.corpus import Corpus, corpus_path
 
     pages = Corpus(corpus_path(index, corpus, required=True))
     hits = pages.search(query, limit)
     if close := pages.suggest(query):
         say(f"Did you mean: {'; '.join(page.title for page in close)}?\n", err=as_json, fg="yellow")
     named = {page.title for page in [*close, pages.page(query)] if page}
-
-    def shown(hit: Hit) -> str:
-        if full:
-            return hit.page.text
-        best = hit.text
-        if hit.page.title in named:
-            return best
-        return next((p.text for p in passages_of(hit.page) if best in p.text), best)
-
-    texts = [shown(hit) for hit in hits]
+    rows = [_whole(hit) if full else _snippet(hit, hit.page.title in named) for hit in hits]
     if as_json:
-        say_json(
-            [
-                {"title": h.page.title, "text": t, "score": h.score}
-                for h, t in zip(hits, texts, strict=True)
-            ]
-        )
-        return
-    for hit, text in zip(hits, texts, strict=True):
-        say(f"{hit.page.title} ({hit.score:.2f})", bold=True)
-        say(f"{text}\n")
-    if not hits:
+        say_json(rows)
+    elif not hits:
         say("No page matches.")
+    elif full:
+        lines = [
+            line
+            for h, row in zip(hits, rows, strict=True)
+            for line in (*_head(row), "", *_article(h.page))
+        ]
+        click.echo_via_pager("\n".join(lines))
+    else:
+        for row in rows:
+            click.echo("\n".join(_head(row)))
+            say(f"{row['heading']}: {row['text']}\n" if row["heading"] else f"{row['text']}\n")
+
+
+def _whole(hit: "Hit") -> dict[str, Any]:
+    from localagent.retrieval.shortlist import joined
+
+    return _row(hit, joined(hit.page.sentences, hit.page), 0) | {"heading": ""}
+
+
+def _snippet(hit: "Hit", named: bool) -> dict[str, Any]:
+    """The opening of a page that the query names, and else the passage with the best sentence."""
+    from localagent.retrieval.shortlist import passages_of
+
+    best, passages = hit.sentences[0], passages_of(hit.page)
+    if named and len(hit.text) <= _LONGEST_SNIPPET:
+        heading = hit.page.heading_of(best.sentence)
+        return _row(hit, hit.text.removeprefix(f"{heading}: "), best.sentence)
+    holding = (
+        p
+        for p in passages
+        for s in p.sentences
+        if s.sentence == best.sentence and s.text in best.text
+    )
+    return _row(hit, next(holding, passages[0]).text, best.sentence)
+
+
+def _row(hit: "Hit", text: str, sentence: int) -> dict[str, Any]:
+    page = hit.page
+    place = {"heading": page.heading_of(sentence), "source": page.source_of(sentence)}
+    return {"title": page.title, "text": text, "score": hit.score} | place
+
+
+def _head(row: dict[str, Any]) -> list[str]:
+    title = click.style(inert(f"{row['title']} ({row['score']:.2f})"), bold=True)
+    return [title, click.style(inert(row["source"]), dim=True)] if row["source"] else [title]
+
+
+def _article(page: "Page") -> Iterator[str]:
+    """Each passage is a paragraph, and a list's or a table's lines stay apart."""
+    from localagent.retrieval.sentences import is_finished
+    from localagent.retrieval.shortlist import passages_of
+
+    width = min(_WIDEST, shutil.get_terminal_size().columns) if sys.stdout.isatty() else sys.maxsize
+    headings = list(reversed(page.sections))
+    for passage in passages_of(page):
+        while headings and headings[-1][1] <= passage.sentences[0].sentence:
+            yield click.style(inert(f"## {headings.pop()[0]}"), bold=True) + "\n"
+        text = "".join(s.text + (" " if is_finished(s.text) else "\n") for s in passage.sentences)
+        yield from (textwrap.fill(inert(line), width) for line in text.splitlines())
+        yield ""

@@ -43,7 +43,9 @@ class Selection:
     task: str | None = None
     wording: str = "move"
     human_goals: bool = False
-    corpus: str | None = None
+    corpus: str | tuple[str, ...] | None = None
+    corpus_format: int | None = None
+    """No option: a run that an earlier release began searches a `--corpus` as that release did."""
     near_miss: str = "passages"
 
     @property

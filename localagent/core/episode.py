@@ -1,6 +1,6 @@
 """What a run leaves behind. Scoring, replay, reports and teaching all read these records."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from localagent.core.validate import Unchecked
@@ -42,11 +42,15 @@ class Step:
 
 @dataclass(frozen=True)
 class Support:
-    """A sentence that supports an answer, with its page and its place there, counted from 0."""
+    """A sentence that supports an answer, with its page and its place there, counted from 0.
+
+    `source` is its file, with a line or a page. Files move, so it takes no part in a comparison.
+    """
 
     title: str
     sentence: int
     text: str
+    source: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from localagent.core.validate import from_table
 from localagent.envs import benchmarks
 from localagent.experiments.spec import RunSpec
 from localagent.llm.spec import ModelSpec
-from localagent.retrieval.corpus import corpus_path
+from localagent.retrieval.corpus import as_paths, corpus_path
 from localagent.system.files import read_toml
 
 
@@ -29,7 +29,7 @@ class Grid:
     data: str | None = None
     split: str | None = None
     generated: Positive | None = None
-    index: str | None = None
+    index: str | list[str] | None = None
     corpus: str | None = None
     near_miss: str = "passages"
     limit: Positive | None = None
@@ -47,13 +47,13 @@ def read_grid(path: Path) -> dict[str, RunSpec]:
         """A value that names a file beside the grid is that file. Any other stays as it is."""
         return str(path.parent / name) if name and (path.parent / name).exists() else name
 
-    index, corpus = (path.parent / name if name else None for name in (grid.index, grid.corpus))
-    pages = corpus_path(index, corpus, required=False)
+    indexes = [path.parent / index for index in as_paths(grid.index or None)]
+    corpus = path.parent / grid.corpus if grid.corpus else None
     selection = Selection(
         data=beside(grid.data),
         split=grid.split,
         generated=grid.generated,
-        corpus=str(pages) if pages else None,
+        corpus=corpus_path(indexes, corpus, required=False),
         near_miss=grid.near_miss,
     )
     checked(grid.settings)

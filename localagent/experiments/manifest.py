@@ -16,6 +16,7 @@ from localagent.llm.catalogue import RERANKER, find_model
 from localagent.llm.header import weights_sha256
 from localagent.llm.spec import ModelSpec
 from localagent.retrieval.corpus import Corpus
+from localagent.retrieval.folder import INDEX_FORMAT
 
 RUN_FORMAT = 1
 TOOL_RUN = "do"
@@ -31,7 +32,7 @@ class Inputs(BaseModel):
     model: str | None = None
     adapter: str | None = None
     data: str | None = None
-    corpus: str | None = None
+    corpus: str | tuple[str, ...] | None = None
     maker: str | None = None
 
 
@@ -49,6 +50,11 @@ class Manifest(BaseModel, extra="allow"):
     sha256: dict[str, str | None]
     libraries: dict[str, str | None]
     machine: dict[str, Any]
+
+    @property
+    def corpus_format(self) -> int:
+        """The format of index as which the run searched a file in memory."""
+        return int(self.options.get("corpus_format", 2))
 
     @property
     def protocol(self) -> dict[str, Any]:
@@ -76,6 +82,7 @@ def describe(
     options: dict[str, Any],
     *,
     data_hash: str | None = None,
+    corpus_format: int | None = None,
     libraries: tuple[str, ...] = (),
     **head: Any,
 ) -> Manifest:
@@ -83,10 +90,13 @@ def describe(
     briefing = briefing.under(settings)
     prompts = PROMPT_FORMAT, briefing.instructions, briefing.direct_instructions, briefing.examples
     reranks = settings.search == "focused" and settings.rerank
+    corpus_format = corpus_format or INDEX_FORMAT
+    if inputs.corpus:
+        options = options | {"corpus_format": corpus_format}
     hashes = {
         "reranker": weights_sha256(find_model(RERANKER)) if reranks else None,
         "data": data_hash,
-        "corpus": inputs.corpus and Corpus(inputs.corpus).sha256,
+        "corpus": Corpus(inputs.corpus, corpus_format).sha256 if inputs.corpus else None,
         "prompts": hashlib.sha256(repr(prompts).encode()).hexdigest(),
     }
     return Manifest(

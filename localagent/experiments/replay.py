@@ -21,15 +21,21 @@ from localagent.envs.wikipedia.environment import Wikipedia
 from localagent.experiments.manifest import TOOL_RUN
 from localagent.experiments.runfolder import Run
 from localagent.experiments.spec import RunSpec
+from localagent.retrieval.corpus import Corpus, Paths
 from localagent.system.progress import Progress, quietly
 from localagent.system.user_code import is_reference
 
 _REWARD = "the reward"
+_RESCORED = "The scoring has been corrected since this run."
+_OTHER_PAGES = (
+    "The pages are not those of the run. Their source has changed, or this release reads its "
+    "markup more exactly."
+)
 
 
 @dataclass(frozen=True)
 class Difference:
-    """`reason` says how the scoring has been corrected since, if that can explain it."""
+    """`reason` says what has changed since the run, if something can explain it."""
 
     task_id: str
     where: str
@@ -41,7 +47,7 @@ class Difference:
 def replay(
     run: Run,
     data: str | None = None,
-    corpus: str | None = None,
+    corpus: str | tuple[str, ...] | None = None,
     progress: Progress = quietly,
     maker: str | None = None,
 ) -> Difference | None:
@@ -65,7 +71,10 @@ def replay(
     elif not is_reference(maker):
         raise LocalAgentError(f"--environment is {maker!r}. Write it as FILE.py:NAME.")
     selection = Selection(
-        data or inputs.data, corpus=pages, near_miss=manifest.options["near_miss"]
+        data or inputs.data,
+        corpus=pages,
+        corpus_format=manifest.corpus_format,
+        near_miss=manifest.options["near_miss"],
     )
     spec, settings = RunSpec(maker or manifest.benchmark, selection), layered(manifest.settings)
     corrections = spec.benchmark.corrections[manifest.protocol["scoring_version"] - 1 :]
@@ -79,20 +88,28 @@ def replay(
             for where, recorded, replayed in _rerun(environment, attempt, settings)
         ]
         rescored = any(where.endswith(_REWARD) and old != new for where, old, new in checks)
-        reason = " ".join(corrections) if rescored and corrections else None
+        reason = " ".join([_RESCORED, *corrections]) if rescored and corrections else None
         scores = spec.score(task, episode, settings)
         checks.append(("the scores", result.scores, scores))
         for where, recorded, replayed in checks:
             if recorded != replayed:
+                reason = reason or _other_pages(run, pages)
                 return Difference(task.id, where, str(recorded), str(replayed), reason)
         progress("Replaying", number, len(run.results))
     return None
 
 
-def _replay_tool_run(run: Run, corpus: str | None) -> Difference | None:
+def _other_pages(run: Run, pages: Paths | None) -> str | None:
+    manifest = run.manifest
+    same = not pages or Corpus(pages, manifest.corpus_format).sha256 == manifest.sha256["corpus"]
+    return None if same else _OTHER_PAGES
+
+
+def _replay_tool_run(run: Run, path: Paths | None) -> Difference | None:
     """Only the built-in tools that touch nothing are run again."""
     if not run.results:
         raise LocalAgentError(f"{run.folder} is unfinished. Run its `do` command again first.")
+    corpus = Corpus(path, run.manifest.corpus_format) if path else None
     toolbox, repeatable = Toolbox("Replay", corpus=corpus), run.manifest.options["repeatable"]
     attempts = [attempt for result in run.results for attempt in result.episode.attempts]
     for count, attempt in enumerate(attempts, 1):

@@ -17,6 +17,7 @@ from localagent.envs.custom import CUSTOM, custom_world
 from localagent.experiments.manifest import Inputs, Manifest, describe
 from localagent.experiments.runfolder import earlier_manifest
 from localagent.llm.spec import ModelSpec
+from localagent.retrieval.corpus import as_recorded
 from localagent.system.datasets import find_data
 from localagent.system.progress import Progress, quietly
 from localagent.system.user_code import absolute, is_reference, stored_id
@@ -73,7 +74,10 @@ class RunSpec:
         if spec.policy != MODEL:
             return replace(spec, model=replace(spec.model, model="", adapter=None))
         spec = replace(spec, model=choose_model(spec.model, strategy, world, progress=progress))
-        if (earlier := earlier_manifest(out)) and "search" not in earlier.settings:
+        if earlier := earlier_manifest(out):
+            selection = replace(spec.selection, corpus_format=earlier.corpus_format)
+            spec = replace(spec, selection=selection)
+        if earlier and "search" not in earlier.settings:
             # It was begun by a release that had only the plain search.
             return replace(spec, overrides={"search": "plain"} | spec.overrides)
         defaults = spec.benchmark.defaults(spec.selection, spec.settings())
@@ -87,8 +91,8 @@ class RunSpec:
         data, acts = self.selection.data, strategy_named(self.overrides.get("strategy")).acts
         found = replace(self.selection, data=data and str(find_data(data, progress=progress)))
         exact = self.benchmark.check(found, acts)
-        data, corpus = (path and str(Path(path).absolute()) for path in (exact.data, exact.corpus))
-        selection = replace(exact, data=data, corpus=corpus)
+        data = exact.data and str(Path(exact.data).absolute())
+        selection = replace(exact, data=data, corpus=as_recorded(exact.corpus))
         return replace(self, name=absolute(self.name), selection=selection)
 
     def _check_options(self) -> None:
@@ -137,5 +141,6 @@ class RunSpec:
             policy=stored_id(world.policies.get(self.policy, self.policy)),
             tasks=tasks,
             data_hash=data_hash,
+            corpus_format=selection.corpus_format,
             libraries=self.benchmark.libraries,
         )

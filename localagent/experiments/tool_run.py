@@ -28,7 +28,7 @@ class ToolRun:
     toolbox: Toolbox
     overrides: dict[str, Any]
     plan: bool = False
-    corpus: Path | None = None
+    corpus: str | tuple[str, ...] | None = None
     workspace: Path | None = None
 
     def choose_model(self, asked: ModelSpec, out: Path | None, progress: Progress) -> ModelSpec:
@@ -64,7 +64,7 @@ class ToolRun:
             "repeatable": [name for name, tool in tools.items() if tool.repeatable],
             "workspace": self.workspace and str(self.workspace.resolve()),
         }
-        inputs = Inputs(corpus=str(self.corpus.absolute()) if self.corpus else None)
+        inputs = Inputs(corpus=self.corpus)
         return describe(
             briefing, settings, model, inputs, options, benchmark=TOOL_RUN, policy=MODEL, tasks=1
         )

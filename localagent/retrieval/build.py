@@ -12,6 +12,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from itertools import islice
@@ -22,10 +23,12 @@ import tantivy
 
 from localagent.retrieval.folder import INDEX_FORMAT, drafting, publish
 from localagent.retrieval.formats.source import Job, Reading, Skipped
-from localagent.retrieval.index import ANALYSER, Index, schema, searchable, stored
+from localagent.retrieval.index import ANALYSER, Index, from_stored, schema, searchable, stored
+from localagent.retrieval.listing import list_files
 from localagent.retrieval.page import Page
 from localagent.retrieval.ranking import analyser, stemmer_for
-from localagent.retrieval.sources import REPEATED, Reader, Tally, convert, list_files
+from localagent.retrieval.sources import REPEATED, Reader, convert, other_titles
+from localagent.retrieval.tally import TEMPLATES_REPORTED, Tally
 from localagent.retrieval.titles import SeenTitles
 from localagent.retrieval.vectors import FILE, Embed, write_vectors
 from localagent.system.journal import append_to_journal, read_journal
@@ -37,7 +40,7 @@ BATCH_CHARACTERS = 500_000
 _CHECKPOINT_PAGES = 250_000  # Until a checkpoint, each title costs ten times the memory.
 _WRITER_HEAP = 200_000_000
 
-Batch = list[Job | Page | Skipped]
+Batch = list[Job | Skipped]
 
 
 class _Prepared(NamedTuple):
@@ -45,6 +48,14 @@ class _Prepared(NamedTuple):
     fields: dict[str, str]
     content: bytes
     language: str
+    own: bool
+
+
+class _Done(NamedTuple):
+    items: int
+    pages: list[_Prepared]
+    skipped: list[Skipped]
+    templates: Counter[str]
 
 
 def build_index(
@@ -61,13 +72,15 @@ def build_index(
 
     `dense` is an embedding model's name, and its function.
     """
-    files = list_files(sources, excluded=out.resolve())
-    inputs = [(str(p.resolve()), p.stat().st_size, p.stat().st_mtime_ns) for p in files]
-    identity = repr((INDEX_FORMAT, version("localagent"), inputs, lead_only, language))
+    listing = list_files(sources, excluded=out)
+    inputs = listing.record()
+    identity = repr(
+        (INDEX_FORMAT, version("localagent"), inputs, listing.skipped, lead_only, language)
+    )
     with drafting(out, hashlib.sha256(identity.encode()).hexdigest()[:16]) as draft:
         shutil.rmtree(draft / "scratch", ignore_errors=True)
         (draft / "scratch").mkdir()
-        reader = Reader(files, Reading(draft / "scratch", lead_only))
+        reader = Reader(listing, Reading(draft / "scratch", lead_only))
         try:
             build = _Build(draft, language)
             build.read(reader, lead_only, workers or usable_cores(), progress)
@@ -80,7 +93,7 @@ def build_index(
                 )
         except ValueError as error:  # tantivy reports every failure to write this way.
             raise OSError(errno.ENOSPC, f"Could not write the index ({error})", str(out)) from None
-        return publish(draft / "data", out, card)
+        return publish(draft / "data", out, card, inputs)
 
 
 class _Build:
@@ -95,13 +108,11 @@ class _Build:
             "articles": 0,
             "chain": "",
             "language": language,
-            "skipped": {},
-            "first_skipped": {},
-        }
+        } | Tally().card()
         for checkpoint in read_journal(self._journal):
             self._state = checkpoint if checkpoint["pages"] == pages else self._state
         self._titles = SeenTitles(draft / "titles", pages)
-        self._tally = Tally(Counter(self._state["skipped"]), self._state["first_skipped"])
+        self._tally = Tally.of(self._state)
         self._writer: tantivy.IndexWriter | None = None
 
     def read(self, reader: Reader, lead_only: bool, workers: int, progress: Progress) -> None:
@@ -113,9 +124,8 @@ class _Build:
         prepare = partial(_prepare, lead_only=lead_only)
         try:
             with closing(map_in_order(prepare, _batches(items), workers)) as batches:
-                for count, pages, skipped in batches:
-                    self._add(pages, skipped, workers)
-                    state["items"] += count
+                for batch in batches:
+                    self._add(batch, workers)
                     done = min(reader.position, reader.size - 1)  # The last pages are yet to come.
                     progress(f"Indexing | {state['pages']:,} pages, bytes", done, reader.size)
                     late = time.monotonic() - saved >= CHECKPOINT_SECONDS
@@ -134,21 +144,24 @@ class _Build:
         state = self._state
         stemmer = stemmer_for(state["language"])
         return {
+            "format": INDEX_FORMAT,
             "articles": state["articles"],
             "redirects": state["pages"] - state["articles"],
             "sha256": hashlib.sha256(f"{stemmer} {state['chain']}".encode()).hexdigest(),
             "stemmer": stemmer,
-            "skipped": dict(self._tally.counts),
-            "first_skipped": self._tally.first,
-        }
+        } | self._tally.card(TEMPLATES_REPORTED)
 
-    def _add(self, pages: list[_Prepared], skipped: list[Skipped], workers: int) -> None:
-        state = self._state
-        for one in skipped:
+    def _add(self, batch: _Done, workers: int) -> None:
+        state, pages = self._state, batch.pages
+        state["items"] += batch.items
+        self._tally.templates.update(batch.templates)
+        for one in batch.skipped:
             self._tally.add(one)
         chain = bytes.fromhex(state["chain"])
         for page, new in zip(pages, self._titles.admit([p.title_hash for p in pages]), strict=True):
-            if not new:
+            if not new and page.own:
+                page = self._retitled(from_stored(page.content))
+            elif not new:
                 self._tally.add(REPEATED)
                 continue
             document = tantivy.Document()
@@ -157,10 +170,14 @@ class _Build:
             document.add_bytes("page", page.content)
             document.add_unsigned("number", state["pages"])
             (self._writer or self._start(page.language, workers)).add_document(document)
-            chain = hashlib.sha256(chain + page.content).digest()
+            chain = hashlib.sha256(chain + page.content.partition(b"\n")[0]).digest()
             state["pages"] += 1
             state["articles"] += "body" in page.fields
         state["chain"] = chain.hex()
+
+    def _retitled(self, page: Page) -> _Prepared:
+        title = next(t for t in other_titles(page) if self._titles.admit([_hash(t)])[0])
+        return _prepared(replace(page, title=title))
 
     def _start(self, language: str, workers: int) -> tantivy.IndexWriter:
         """The first page settles the language, unless it was given."""
@@ -172,8 +189,7 @@ class _Build:
 
     def _checkpoint(self) -> None:
         self._titles.save()
-        skipped = {"skipped": self._tally.counts, "first_skipped": self._tally.first}
-        append_to_journal(self._journal, self._state | skipped)
+        append_to_journal(self._journal, self._state | self._tally.card())
         if self._writer:
             self._writer.commit()
 
@@ -184,7 +200,7 @@ def _articles(index: Index) -> Iterator[tuple[int, Page]]:
         yield from ((number, page) for number, page in pages if not page.redirect)
 
 
-def _batches(items: Iterable[Job | Page | Skipped]) -> Iterator[Batch]:
+def _batches(items: Iterable[Job | Skipped]) -> Iterator[Batch]:
     batch: Batch = []
     size = 0
     for item in items:
@@ -196,13 +212,21 @@ def _batches(items: Iterable[Job | Page | Skipped]) -> Iterator[Batch]:
     yield batch
 
 
-def _prepare(batch: Batch, lead_only: bool) -> tuple[int, list[_Prepared], list[Skipped]]:
-    pages, skipped = [], []
+def _prepare(batch: Batch, lead_only: bool) -> _Done:
+    done = _Done(len(batch), [], [], Counter())
     for page in [page for item in batch for page in convert(item, lead_only)]:
         if isinstance(page, Skipped):
-            skipped.append(page)
+            done.skipped.append(page)
         else:
-            digest = hashlib.blake2b(page.title.encode(), digest_size=8).digest()
-            title_hash = int.from_bytes(digest, signed=True)
-            pages.append(_Prepared(title_hash, searchable(page), stored(page), page.language))
-    return len(batch), pages, skipped
+            done.pages.append(_prepared(page))
+            done.templates.update(page.dropped or None)
+    return done
+
+
+def _prepared(page: Page) -> _Prepared:
+    own = bool(page.file_name)
+    return _Prepared(_hash(page.title), searchable(page), stored(page), page.language, own)
+
+
+def _hash(title: str) -> int:
+    return int.from_bytes(hashlib.blake2b(title.encode(), digest_size=8).digest(), signed=True)

@@ -1,53 +1,81 @@
 """Search over an index on disk, or over a small file held in memory."""
 
 import hashlib
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from functools import partial
+from functools import cached_property, partial
+from itertools import islice
+from os import PathLike
 from pathlib import Path
 
+from localagent.core.episode import Support
 from localagent.core.errors import LocalAgentError, UsageError
-from localagent.retrieval.folder import read_card
+from localagent.retrieval.combined import Combined
+from localagent.retrieval.folder import (
+    CHECKED_AT_OPENING,
+    INDEX_FORMAT,
+    is_index,
+    read_card,
+    read_sources,
+    verify,
+)
 from localagent.retrieval.index import Index
 from localagent.retrieval.index_v1 import IndexV1
 from localagent.retrieval.page import Page, clean, title_key
 from localagent.retrieval.ranking import Ranker
+from localagent.retrieval.shortlist import sentences_of, under_headings
 from localagent.retrieval.store import Store
-from localagent.system.files import require_file
 
 OPENING_SENTENCES = 5
+LONGEST_OPENING = 1500
+"""In characters."""
 SUGGESTIONS = 3
 _LONGEST_MISSPELT = 60
 _RARER_IF_MISSPELT = 20
+
+
+Paths = str | Path | Sequence[str | Path]
+log = logging.getLogger("localagent")
 
 
 @dataclass(frozen=True)
 class Hit:
     page: Page
     score: float
-    passage: Callable[[Page], str] = field(compare=False, repr=False)
+    choose: Callable[[Page], list[Support]] = field(compare=False, repr=False)
+
+    @cached_property
+    def sentences(self) -> list[Support]:
+        """The page's opening for a title match, and otherwise its best sentence."""
+        return self.choose(self.page)
 
     @property
     def text(self) -> str:
-        """The page's opening for a title match, and otherwise its best passage."""
-        return self.passage(self.page)
+        return under_headings(self.sentences, self.page)
 
 
 class Corpus:
-    """Pages to search: an index folder, or a small file in any format that `index` reads."""
+    """Pages to search: an index, several indexes, or a small file or folder that `index` reads.
 
-    def __init__(self, path: str | Path | None) -> None:
-        if path is None:
+    `format` says as which format of index a file or a folder is to be searched.
+    """
+
+    def __init__(self, path: Paths | None, format: int = INDEX_FORMAT) -> None:
+        paths = as_paths(path)
+        if len(paths) > 1:
+            self.store: Store = Combined([_open_index(one) for one in paths])
+        elif not paths:
             self.store = Store()
-        elif Path(path).is_dir():
-            card = read_card(Path(path))
-            self.store = (IndexV1 if card["format"] == 1 else Index)(Path(path), card)
-        else:
+        elif is_index(paths[0]):
+            self.store = _open_index(paths[0])
+        elif paths[0].exists():
             from localagent.retrieval.memory import InMemory
 
-            require_file(Path(path), "index or corpus")
-            self.store = InMemory(Path(path))
+            self.store = InMemory(paths[0], format)
+        else:
+            raise LocalAgentError(f"There is no index or corpus at {paths[0]}. Check the path.")
         self.sha256 = self.store.sha256 or hashlib.sha256().hexdigest()
 
     def page(self, title: str) -> Page | None:
@@ -68,13 +96,13 @@ class Corpus:
         In an index, the titles that the query seems to misspell stand in for an exact one.
         """
         query = clean(query)
-        passage = partial(self._best_passage, self.store.query_terms(query))
+        passage = partial(self._best_sentence, self.store.query_terms(query))
         hits = [Hit(page, score, passage) for score, page in self.store.ranked(query, limit)]
         exact = self.page(query)
-        first = [exact] if exact else self.suggest(query) if isinstance(self.store, Index) else []
+        first = [exact] if exact else self.suggest(query) if self.store.suggests else []
         best, titles = max((hit.score for hit in hits), default=1.0), {p.title for p in first}
         others = [hit for hit in hits if hit.page.title not in titles]
-        return [*(Hit(page, best, opening) for page in first), *others][:limit]
+        return [*(Hit(page, best, _opening) for page in first), *others][:limit]
 
     def suggest(self, query: str) -> list[Page]:
         """Pages whose title is close to the query, and made of far commoner words."""
@@ -93,22 +121,70 @@ class Corpus:
     def _rarest(self, text: str) -> int:
         return min(map(self.store.frequency, self.store.terms(text)), default=0)
 
-    def _best_passage(self, query: list[str], page: Page) -> str:
+    def _best_sentence(self, query: list[str], page: Page) -> list[Support]:
         """The sentence that best matches what the title doesn't, or else the first."""
-        sentences, title = [s for s in page.sentences if s], self.store.terms(page.title)
+        sentences, title = list(_to_show(page)), self.store.terms(page.title)
+        texts = [f"{page.heading_of(s.sentence)} {s.text}" for s in sentences]
         # With the usual penalty, a two-word infobox line beats the sentence that has every term.
-        ranker = Ranker([self.store.terms(sentence) for sentence in sentences], length_penalty=0.2)
+        ranker = Ranker([self.store.terms(text) for text in texts], length_penalty=0.2)
         best = ranker.best([word for word in query if word not in title])
-        return sentences[best[0][1] if best else 0]
+        return [sentences[best[0][1] if best else 0]]
 
 
-def corpus_path(index: Path | None, corpus: Path | None, required: bool) -> Path | None:
-    if (index and corpus) or (required and not (index or corpus)):
+def as_paths(path: Paths | None) -> list[Path]:
+    return [Path(path)] if isinstance(path, str | PathLike) else [Path(one) for one in path or ()]
+
+
+def as_recorded(path: Paths | None) -> str | tuple[str, ...] | None:
+    """One absolute path, or several, as a run's manifest holds them."""
+    paths = tuple(str(one.absolute()) for one in as_paths(path))
+    return paths if len(paths) > 1 else paths[0] if paths else None
+
+
+def corpus_path(
+    indexes: Sequence[Path], corpus: Path | None, required: bool
+) -> str | tuple[str, ...] | None:
+    """What a command's options ask for. It warns of an index whose files have changed."""
+    if (indexes and corpus) or (required and not (indexes or corpus)):
         raise UsageError("Give either --index DIR or --corpus FILE.")
-    if index and not index.is_dir():
-        raise LocalAgentError(f"There is no index at {index}. Build one with `localagent index`.")
-    return index or corpus
+    for index in indexes:
+        read_card(index)
+        _warn_if_outdated(index)
+    return as_recorded(indexes or corpus)
 
 
 def opening(page: Page) -> str:
-    return " ".join([sentence for sentence in page.sentences if sentence][:OPENING_SENTENCES])
+    return under_headings(_opening(page), page)
+
+
+def _opening(page: Page) -> list[Support]:
+    first = list(islice(_to_show(page), OPENING_SENTENCES))
+    while page.source and len(first) > 1 and sum(len(s.text) for s in first) > LONGEST_OPENING:
+        first.pop()
+    return first
+
+
+def _to_show(page: Page) -> Iterator[Support]:
+    """A page of an earlier format has no source. Its runs saw even the longest sentences whole."""
+    if page.source:
+        return sentences_of(page)
+    return (Support(page.title, n, text) for n, text in enumerate(page.sentences) if text)
+
+
+def _open_index(folder: Path) -> Store:
+    card = read_card(folder)
+    verify(folder, card, CHECKED_AT_OPENING)
+    return (IndexV1 if card["format"] == 1 else Index)(folder, card)
+
+
+def _warn_if_outdated(index: Path) -> None:
+    from localagent.retrieval.listing import changed_files
+
+    if (record := read_sources(index)) and (changed := changed_files(record, index)):
+        others = f" and {len(changed) - 1:,} more have" if len(changed) > 1 else " has"
+        log.warning(
+            "%s%s changed since %s was built. Run `localagent index` again.",
+            changed[0],
+            others,
+            index,
+        )

@@ -1,17 +1,18 @@
 """The index on disk: what it holds for each page, and how it ranks them."""
 
 import json
-import math
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
 import tantivy
 
-from localagent.retrieval.folder import damaged
 from localagent.retrieval.page import LEAD_SENTENCES, Page, name_key, plain_words, title_key
 from localagent.retrieval.ranking import spaced
+from localagent.retrieval.segments import Segments
+from localagent.retrieval.spelling import respelt
 from localagent.retrieval.store import MAX_QUERY_TERMS, Store
 from localagent.retrieval.vectors import Embed, Vectors
 
@@ -48,18 +49,42 @@ def schema() -> tantivy.Schema:
 def searchable(page: Page) -> dict[str, str]:
     if page.redirect:
         return {"key": title_key(page.title)}
-    headings = [heading for heading, _ in page.sections]
+    title, texts = respelt(page.title), page.searchable
+    # Order does not count, and plain ASCII needs far less work.
+    plain, other = ("\n".join(keep(str.isascii, texts)) for keep in (filter, filterfalse))
     return {
         "key": title_key(page.title),
-        "name": name_key(page.title),
-        "title": spaced(page.title),
-        "body": spaced(" ".join([page.title, *headings, *page.sentences])),
+        "name": name_key(title),
+        "title": spaced(title),
+        "body": f"{respelt(plain)} {spaced(respelt(other)) if other else ''}",
     }
 
 
 def stored(page: Page) -> bytes:
+    """Two lines of JSON: what the page says, and where that came from. Only the first is hashed."""
     parts = page.title, page.sentences, page.redirect, page.candidates, page.sections, page.links
-    return _ENCODER.encode(parts).encode()
+    content = _ENCODER.encode((*parts, page.laid_out, page.file_name))
+    return f"{content}\n{json.dumps([page.source, page.places])}".encode()
+
+
+def from_stored(data: bytes) -> Page:
+    """Format 2 had only the first line, without its last two items."""
+    content, _, origin = data.partition(b"\n")
+    title, sentences, redirect, candidates, sections, links, *later = json.loads(content)
+    laid_out, file_name = later or (False, "")
+    source, places = json.loads(origin) if origin else ("", ())
+    return Page(
+        title,
+        tuple(sentences),
+        redirect,
+        tuple(candidates),
+        tuple(map(tuple, sections)),
+        tuple(map(tuple, links)),
+        laid_out=laid_out,
+        file_name=file_name,
+        source=source,
+        places=tuple(places),
+    )
 
 
 def phrases(text: str, limit: int | None = None) -> Iterator[str]:
@@ -86,17 +111,17 @@ def _with_mentions_raised(hits: list[tuple[float, Page]]) -> list[tuple[float, P
 
 
 class Index(Store):
+    """Formats 2 and 3."""
+
+    suggests = True
+
     def __init__(self, folder: Path, card: dict[str, Any]) -> None:
-        self._damaged = damaged(folder)
-        try:
-            self.sha256, self.stemmer = card["sha256"], card["stemmer"]
-            self.articles = card["articles"]
-            self.embedder, self._data = card.get("embedder"), folder / card["data"]
-            index = tantivy.Index.open(str(self._data))
-            self._schema, self._searcher = index.schema, index.searcher()
-        except (ValueError, KeyError):
-            raise self._damaged from None
-        self._count = lru_cache(100_000)(self._searcher.doc_freq)
+        self.sha256, self.stemmer, self.articles = card["sha256"], card["stemmer"], card["articles"]
+        self.format, self.embedder = card["format"], card.get("embedder")
+        self._data = folder / card["data"]
+        self._segments = Segments(folder, self._data)
+        self._schema = self._segments.schema
+        self._count = lru_cache(100_000)(self._segments.frequency)
 
     def titled(self, key: str) -> list[Page]:
         return [page for _, page in self._best(self._term("key", key), 64)]
@@ -120,37 +145,41 @@ class Index(Store):
         """The pages in this span of the order in which they were read."""
         unsigned = tantivy.FieldType.Unsigned
         span = tantivy.Query.range_query(self._schema, "number", unsigned, start, stop - 1)
-        found = self._searcher.search(span, stop - start, False, "number", order=tantivy.Order.Asc)
-        return [(number, self._page(address)) for number, address in found.hits]
+        found = self._segments.search(
+            span, stop - start, order_by_field="number", order=tantivy.Order.Asc
+        )
+        return [(number, self._segments.read(address, from_stored)) for number, address in found]
 
     @cached_property
     def _vectors(self) -> Vectors:
         try:
             return Vectors(self._data)
         except (ValueError, RuntimeError):
-            raise self._damaged from None
+            raise self._segments.damaged from None
 
     def frequency(self, term: str) -> int:
         return self._count("body", term)
 
-    def ranked(self, query: str, limit: int) -> list[tuple[float, Page]]:
-        words = [word for word in self.query_terms(query) if self.frequency(word)]
-        common = max(COMMON * self.articles, 1000)
-        telling = [w for w in words if self.frequency(w) < common and w not in _QUESTION_WORDS]
+    def ranked(
+        self, query: str, limit: int, among: Store | None = None
+    ) -> list[tuple[float, Page]]:
+        whole = among or self
+        words = [word for word in self.query_terms(query) if whole.frequency(word)]
+        common = max(COMMON * whole.articles, 1000)
+        telling = [w for w in words if whole.frequency(w) < common and w not in _QUESTION_WORDS]
         words = telling if len(telling) >= 3 else words
         # Term queries, because tantivy's query parser rejects ordinary text such as `Ray's song`.
-        clauses = [self._term("body", word) for word in words]
-        clauses += [self._term("title", word, TITLE_WEIGHT) for word in words]
-        for name in dict.fromkeys(phrases(query, MAX_QUERY_TERMS)):
+        clauses = [
+            self._term(field, word, weight * self._segments.rescaling(field, word, among))
+            for field, weight in (("body", 1.0), ("title", TITLE_WEIGHT))
+            for word in words
+        ]
+        for name in dict.fromkeys(phrases(self.respelt(query), MAX_QUERY_TERMS)):
             if count := self._count("name", name):
-                bonus = NAME_WEIGHT * sum(map(self.rarity, self.terms(name)))
-                clauses.append(self._term("name", name, bonus / self._own_weight(count)))
+                bonus = NAME_WEIGHT * sum(map(whole.rarity, self.terms(name)))
+                clauses.append(self._term("name", name, bonus / self._segments.weight(count)))
         either = tantivy.Query.boolean_query([(tantivy.Occur.Should, one) for one in clauses])
         return _with_mentions_raised(self._best(either, max(limit, FOLLOWERS)))[:limit]
-
-    def _own_weight(self, count: int) -> float:
-        """The inverse document frequency that tantivy gives a term in `count` pages."""
-        return math.log((self._searcher.num_docs + 1) / (count + 0.5))
 
     def _term(self, field: str, text: str, weight: float = 1.0) -> tantivy.Query:
         query = tantivy.Query.term_query(self._schema, field, text, "freq")
@@ -162,23 +191,16 @@ class Index(Store):
         tantivy's own order for them, and the last bits of a score, vary from build to build.
         """
         reach = limit + 8
-        hits = self._searcher.search(query, reach, count=False).hits
+        hits = self._segments.search(query, reach)
         while len(hits) == reach and hits[limit - 1][0] - hits[-1][0] < _TIE:
-            hits = self._searcher.search(query, reach := reach * 8, count=False).hits
-        numbers = self._searcher.fast_field_values("number", [address for _, address in hits])
+            hits = self._segments.search(query, reach := reach * 8)
+        numbers = self._segments.numbers([address for _, address in hits])
         level, order = float("inf"), []
         for (score, address), number in zip(hits, numbers, strict=True):
             level = level if level - score < _TIE else score
             order.append((-level, number, address))
         order.sort(key=lambda hit: hit[:2])
-        return [(round(-level, 3), self._page(address)) for level, _, address in order[:limit]]
-
-    def _page(self, address: tantivy.DocAddress) -> Page:
-        try:
-            title, sentences, redirect, candidates, *pairs = json.loads(
-                self._searcher.doc(address)["page"][0]
-            )
-        except ValueError:
-            raise self._damaged from None
-        sections, links = (tuple(map(tuple, some)) for some in pairs)
-        return Page(title, tuple(sentences), redirect, tuple(candidates), sections, links)
+        return [
+            (round(-level, 3), self._segments.read(address, from_stored))
+            for level, _, address in order[:limit]
+        ]

@@ -6,37 +6,41 @@ from typing import Any
 
 import tantivy
 
-from localagent.retrieval.folder import damaged
 from localagent.retrieval.page import Page, clean
 from localagent.retrieval.ranking import analyser
+from localagent.retrieval.segments import Segments
 from localagent.retrieval.store import Store
 
 _MOST_TIES = 2000
 
 
 class IndexV1(Store):
+    format = 1
+
     def __init__(self, folder: Path, card: dict[str, Any]) -> None:
-        self._damaged = damaged(folder)
-        try:
-            self.sha256, self.articles = card["sha256"], card["articles"]
-            index = tantivy.Index.open(str(folder))
-            self._schema, self._searcher = index.schema, index.searcher()
-        except (ValueError, KeyError):
-            raise self._damaged from None
+        self.sha256, self.articles = card["sha256"], card["articles"]
+        self._segments = Segments(folder, folder)
 
     def terms(self, text: str) -> list[str]:
         return analyser(self.stemmer).analyze(clean(text))
 
     def frequency(self, term: str) -> int:
-        return self._searcher.doc_freq("body", term)
+        return self._segments.frequency("body", term)
 
     def titled(self, key: str) -> list[Page]:
         return [self._page(address) for _, address in self._hits(self._term("key", key), 64)]
 
-    def ranked(self, query: str, limit: int) -> list[tuple[float, Page]]:
+    def ranked(
+        self, query: str, limit: int, among: Store | None = None
+    ) -> list[tuple[float, Page]]:
         # Term queries, because tantivy's query parser rejects ordinary text such as `Ray's song`.
         clauses = [
-            (tantivy.Occur.Should, tantivy.Query.boost_query(self._term(field, term), weight))
+            (
+                tantivy.Occur.Should,
+                tantivy.Query.boost_query(
+                    self._term(field, term), weight * self._segments.rescaling(field, term, among)
+                ),
+            )
             for term in self.query_terms(query)
             for field, weight in (("title", 0.5), ("body", 1.0))
         ]
@@ -51,17 +55,18 @@ class IndexV1(Store):
 
     def _term(self, field: str, text: str) -> tantivy.Query:
         detail = "basic" if field == "key" else "freq"
-        return tantivy.Query.term_query(self._schema, field, text, detail)
+        return tantivy.Query.term_query(self._segments.schema, field, text, detail)
 
     def _hits(self, query: tantivy.Query, limit: int) -> list[tuple[float, tantivy.DocAddress]]:
-        hits = self._searcher.search(query, limit, count=False).hits
+        hits = self._segments.search(query, limit)
         return [(round(score, 4), address) for score, address in hits]
 
     def _page(self, address: tantivy.DocAddress) -> Page:
-        try:
-            page = json.loads(self._searcher.doc(address)["page"][0])
-        except ValueError:
-            raise self._damaged from None
-        return Page(
-            page["title"], tuple(page["sentences"]), page["redirect"], tuple(page["candidates"])
-        )
+        return self._segments.read(address, _from_stored)
+
+
+def _from_stored(data: str | bytes) -> Page:
+    page = json.loads(data)
+    return Page(
+        page["title"], tuple(page["sentences"]), page["redirect"], tuple(page["candidates"])
+    )

@@ -1,22 +1,20 @@
 """A page, whatever format it came from."""
 
+import html
 import re
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from operator import itemgetter
 
+LONGEST_HEADING = 200
 LEAD_SENTENCES = 10
 """How much of a page with no sections counts as its lead."""
 
-_BOUNDARY = re.compile(
-    r"""[.!?\u3002\uff01\uff1f](?:(?<=[.!?])["')\]\u201d\u2019]*\s+(?=\S)|(?<![.!?]))"""
-)
-_ABBREVIATION = re.compile(
-    r"(?:^|[\s(])(?:(?:[^\W\d_]\.)+|(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Col|Lt|Capt|Rev|Gov|Sen|No"
-    r"|Inc|Ltd|Co|Corp|Bros|vs|ca|approx|Ph\.D|Jan|Feb|Aug|Sept|Oct|Nov|Dec)\.)$"
-)
 _ACCENT = re.compile("[\u0300-\u036f]")
 WORD = re.compile(r"[^\W_]+")
+_EXTENSION = re.compile(r"(?<=.)\.[a-zA-Z]\w{0,8}$")
 _QUALIFIER = re.compile(r" \([^()]*\)$")
 
 
@@ -25,7 +23,7 @@ class Page:
     """An article, a redirect to another title, or a disambiguation page with `candidates`.
 
     `sections` holds each heading with the position of its first sentence, and `links` each link's
-    text with its target. Run folders hash the repr, so these and `language` stay out of it.
+    text with its target. Run folders hash the repr, so these and all later fields stay out of it.
     """
 
     title: str
@@ -35,10 +33,44 @@ class Page:
     sections: tuple[tuple[str, int], ...] = field(default=(), repr=False)
     links: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     language: str = field(default="", repr=False, compare=False)
+    laid_out: bool = field(default=False, repr=False)
+    """Its headings and its separate lines come from markup, so a passage shows them."""
+    file_name: str = field(default="", repr=False, compare=False)
+    """Only a person's own document has one. It is searchable."""
+    source: str = field(default="", repr=False, compare=False)
+    """The path of the file that it came from. Indexes before format 3 don't say."""
+    places: tuple[int, ...] = field(default=(), repr=False, compare=False)
+    """Each sentence's line in that file, or its page in a PDF. One number stands for them all."""
+    dropped: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    """The templates that gave no text. A build counts them, and no index keeps them."""
 
     @property
     def text(self) -> str:
         return " ".join(self.sentences)
+
+    @property
+    def searchable(self) -> list[str]:
+        name = stem(self.shown_name)
+        return [self.title, name, *(heading for heading, _ in self.sections), *self.sentences]
+
+    @property
+    def shown_name(self) -> str:
+        """Its file's name, if that says more than its title."""
+        return "" if stem(self.file_name) in self.title else self.file_name
+
+    def source_of(self, sentence: int) -> str | None:
+        """`notes/trip.md:12` or `lease.pdf#page=3`, as editors and browsers take them."""
+        if not self.places:
+            return self.source or None
+        place = self.places[min(sentence, len(self.places) - 1)]
+        paged = self.file_name.lower().endswith(".pdf")
+        return f"{self.source}#page={place}" if paged else f"{self.source}:{place}"
+
+    def heading_of(self, sentence: int) -> str:
+        """Headings that follow each other with no text between them are given together."""
+        stop = bisect_right(self.sections, sentence, key=itemgetter(1)) if self.laid_out else 0
+        latest = self.sections[max(0, stop - 3) : stop]
+        return ", ".join(name[:LONGEST_HEADING] for name, start in latest if start == latest[-1][1])
 
     def lead(self) -> "Page":
         """The page up to its first heading that follows some text."""
@@ -63,11 +95,16 @@ def assemble(
         if heading := clean(heading):
             starts.append((heading, len(sentences)))
         sentences += section
-    pairs = ((clean(text), clean(to.partition("#")[0].replace("_", " "))) for text, to in links)
-    kept = tuple(dict.fromkeys(pair for pair in pairs if all(pair)))
+    pairs = [(clean(text), clean(to.partition("#")[0].replace("_", " "))) for text, to in links]
+    kept = tuple(dict.fromkeys(filter(all, pairs)))
     ambiguous = ambiguous or title.endswith("(disambiguation)")
     candidates = tuple(dict.fromkeys(target for _, target in kept)) if ambiguous else ()
     return Page(clean(title), tuple(sentences), None, candidates, tuple(starts), kept, language)
+
+
+def stem(file_name: str) -> str:
+    """Without its extension. The end of `Report 1.5` or `2024.03.05` is none."""
+    return _EXTENSION.sub("", file_name)
 
 
 def title_key(title: str) -> str:
@@ -81,6 +118,11 @@ def title_key(title: str) -> str:
 def unqualified(title: str) -> str:
     """`Heat (1995 film)` is called `Heat`."""
     return _QUALIFIER.sub("", title)
+
+
+def unescaped(title: str) -> str:
+    """HotpotQA writes `Love &amp; Other Drugs`. Only whole entities count: `Law&copy` stays."""
+    return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), title)
 
 
 def plain_words(text: str) -> list[str]:
@@ -98,18 +140,3 @@ def clean(text: str) -> str:
     if text.isprintable() and "  " not in text:  # As nearly all text is.
         return text.strip()
     return " ".join(text.encode(errors="replace").decode().split())
-
-
-def split_sentences(text: str) -> tuple[str, ...]:
-    """A line break always ends a sentence. A full stop after `U.S.` or `Dr.` does not."""
-    sentences = []
-    for line in text.splitlines():
-        start = 0
-        for gap in _BOUNDARY.finditer(line):
-            stop, end = gap.start() + 1, gap.end()
-            before = line[max(start, stop - 16) : stop]
-            if not line[end : end + 1].islower() and not _ABBREVIATION.search(before):
-                sentences.append(line[start:end])
-                start = end
-        sentences.append(line[start:])
-    return tuple(filter(None, map(clean, sentences)))

@@ -1,11 +1,13 @@
 """Passages of a few sentences, and the ones that BM25 puts forward for a query."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
 
 from localagent.core.episode import Support
 from localagent.retrieval.page import Page
+from localagent.retrieval.sentences import is_finished
 from localagent.retrieval.store import Store
 
 PASSAGE_WORDS = 60
@@ -22,15 +24,41 @@ _K1, _B, _USUAL_TERMS = 1.2, 0.3, 50
 class Passage:
     title: str
     sentences: tuple[Support, ...]
+    page: Page = field(compare=False, repr=False)
 
     @property
     def text(self) -> str:
-        return " ".join(sentence.text for sentence in self.sentences)
+        return joined([sentence.text for sentence in self.sentences], self.page)
+
+    @property
+    def heading(self) -> str:
+        return self.page.heading_of(self.sentences[0].sentence)
 
     @property
     def titled(self) -> str:
-        """A passage often says only "she" or "it", so it is judged with its page's title."""
-        return f"{self.title}: {self.text}"
+        """A passage often says only "she" or "it", so it is judged with its title and heading."""
+        return ": ".join(filter(None, [label_of(self.page), self.heading, self.text]))
+
+
+def label_of(page: Page) -> str:
+    return f"{page.title}, in {page.shown_name}" if page.shown_name else page.title
+
+
+def joined(sentences: Sequence[str], page: Page) -> str:
+    """On one line. A bar parts the lines of a list or a table, which no full stop does."""
+    if not page.laid_out:
+        return " ".join(sentences)
+    parted = [text if is_finished(text) else f"{text} |" for text in sentences[:-1]]
+    return " ".join([*parted, *sentences[-1:]])
+
+
+def under_headings(sentences: Sequence[Support], page: Page) -> str:
+    """Some sentences of the page, in order, with each heading before those that it heads."""
+    parts = []
+    for heading, group in groupby(sentences, lambda sentence: page.heading_of(sentence.sentence)):
+        text = joined([sentence.text for sentence in group], page)
+        parts.append(f"{heading}: {text}" if heading else text)
+    return joined(parts, page)
 
 
 def passages_of(page: Page) -> list[Passage]:
@@ -45,7 +73,7 @@ def passages_of(page: Page) -> list[Passage]:
             words = 0
         groups[-1].append(sentence)
         words += length
-    return [Passage(page.title, tuple(group)) for group in groups]
+    return [Passage(page.title, tuple(group), page) for group in groups]
 
 
 def sentences_of(page: Page) -> Iterator[Support]:
@@ -56,7 +84,7 @@ def sentences_of(page: Page) -> Iterator[Support]:
             if stop < len(text) and (space := text.rfind(" ", start + 1, stop)) > 0:
                 stop = space
             if piece := text[start:stop].strip():
-                yield Support(page.title, place, piece)
+                yield Support(page.title, place, piece, page.source_of(place))
             start = stop
 
 

@@ -1,95 +1,83 @@
-"""From files to pages. A file's format is recognised by its content."""
+"""From files to pages. A document is known by its extension, and a dump by its content."""
 
+import errno
 import io
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from localagent.core.errors import LocalAgentError
-from localagent.retrieval.formats import archives, extractor, mediawiki, notes, rows, zim
+from localagent.retrieval.formats import (
+    archives,
+    documents,
+    extractor,
+    mediawiki,
+    rows,
+    sheets,
+    zim,
+)
 from localagent.retrieval.formats.source import Items, Job, Reading, Skipped, Source, Unreadable
-from localagent.retrieval.page import Page
+from localagent.retrieval.listing import Listing, list_files
+from localagent.retrieval.page import Page, clean
+from localagent.retrieval.tally import Tally
 from localagent.system.files import buffered
 from localagent.system.streams import decompressed, naming_damage
 
 MAX_PACKING = 6
 REPEATED = Skipped("title already read")
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1a]|^%PDF|^\{\\rtf")
-_NO_NOTE = re.compile(r"<\?xml|<!doctype|<html|<svg|(?:\d+:\d+:[^\n]+\n){3}", re.I)
+_MARKUP = re.compile(r"<\?xml|<!doctype|<html|<svg", re.I)
+_SHEETS = (".csv", ".tsv")
 
 # The first test that passes picks the reader.
 _READERS: list[tuple[Callable[[Source], object], Callable[[Source], Items] | None]] = [
+    (
+        lambda source: source.suffix in documents.BINARIES | documents.UNREAD,
+        documents.read_document,
+    ),
     (lambda source: source.head.startswith(b"ZIM\x04"), zim.read_zim),
     (lambda source: source.head.startswith(b"PAR1\x15"), rows.read_parquet),
+    (
+        lambda source: source.suffix in documents.TEXTS and not _is_binary(source),
+        documents.read_document,
+    ),
     (mediawiki.is_mediawiki, mediawiki.read_mediawiki),
     (lambda source: source.opening.startswith("<doc "), extractor.read_docs),
-    (lambda source: _BINARY.search(source.opening[:512]) or _NO_NOTE.match(source.opening), None),
+    (lambda source: _is_binary(source), None),
+    (lambda source: "multistream-index" in source.name, None),  # It comes beside a dump.
+    (lambda source: _MARKUP.match(source.opening) and source.suffix != ".txt", None),
     (rows.is_rows, rows.read_text_rows),
-    (lambda source: True, notes.read_note),
+    (lambda source: source.suffix in _SHEETS, sheets.read_sheet),
+    (lambda source: True, documents.read_document),
 ]
-
-
-@dataclass
-class Tally:
-    """How many pages were skipped for each reason, and where each kind of fault came first."""
-
-    counts: Counter[str] = field(default_factory=Counter)
-    first: dict[str, str] = field(default_factory=dict)
-
-    def add(self, skipped: Skipped) -> None:
-        self.counts[skipped.reason] += 1
-        if skipped.where:
-            self.first.setdefault(skipped.reason, skipped.where)
-
-    def lines(self) -> list[str]:
-        return [
-            f"Skipped {count:,}: {reason}"
-            + (f" (first: {self.first[reason]})" if reason in self.first else "")
-            for reason, count in self.counts.items()
-        ]
-
-    def no_article(self) -> LocalAgentError:
-        causes = "".join(f" {line}." for line in self.lines())
-        return LocalAgentError(
-            f"The sources hold no article.{causes} Give a dump, a file of pages, or notes."
-        )
-
-
-def list_files(sources: Iterable[Path], excluded: Path | None = None) -> dict[Path, bool]:
-    """Each file, in a fixed order, and whether it was named itself and not found in a folder."""
-    files: dict[Path, bool] = {}
-    for source in sources:
-        if not source.exists():
-            raise LocalAgentError(f"There is no file or folder at {source}. Check the path.")
-        if not source.is_dir():
-            files[source] = True
-            continue
-        for path in sorted(source.rglob("*")):
-            wanted = path.is_file() and not archives.is_hidden(path.relative_to(source))
-            if wanted and not (excluded and path.resolve().is_relative_to(excluded)):
-                files.setdefault(path, False)
-    return files
 
 
 class Reader:
     """Yields the jobs of some files, and knows how many of their bytes it has read."""
 
-    def __init__(self, files: dict[Path, bool], reading: Reading) -> None:
-        self._files, self._reading = files, reading
-        self.size = sum(path.stat().st_size for path in files)
+    def __init__(self, listing: Listing, reading: Reading) -> None:
+        self._listing, self._reading = listing, reading
+        self._sizes = {path: path.stat().st_size for path in listing.files}
+        self.size = sum(self._sizes.values())
         self._before = 0
         self._stream: io.BufferedReader | None = None
 
     def __iter__(self) -> Items:
-        for path, named in self._files.items():
-            with buffered(path.open("rb", buffering=0)) as stream:
-                self._stream = stream
-                source = Source(str(path), stream, self._reading, path if path.is_file() else None)
-                yield from _items(source, named, 0)
-            self._before += path.stat().st_size
+        yield from self._listing.skipped
+        # A document can take another title, so it comes after the articles that links lead to.
+        for path in sorted(self._listing.files, key=_is_a_document):
+            items = self._items_of(path)
+            yield from items if self._listing.files[path] else _forgiving(items, str(path))
+            self._before += self._sizes[path]
+
+    def _items_of(self, path: Path) -> Items:
+        with buffered(path.open("rb", buffering=0)) as stream:
+            self._stream = stream
+            on_disk = path if path.is_file() else None
+            yield from _items(Source(str(path), stream, self._reading, on_disk), 0)
 
     @property
     def position(self) -> int:
@@ -97,50 +85,90 @@ class Reader:
         return self._before + (stream.tell() if stream and not stream.closed and self.size else 0)
 
 
-def _items(source: Source, named: bool, depth: int) -> Items:
+def _is_binary(source: Source) -> bool:
+    return bool(_BINARY.search(source.opening[:512]))
+
+
+def _is_a_document(path: Path) -> bool:
+    return path.suffix.lower() in (*documents.TEXTS, *documents.BINARIES, *_SHEETS, ".txt")
+
+
+def _items(source: Source, depth: int) -> Items:
     if depth > MAX_PACKING:
         raise LocalAgentError(f"{source.name} is packed over {MAX_PACKING} deep. Unpack it first.")
     with naming_damage(source.name):
+        tar = source.head[257:262] == b"ustar"
+        office = source.suffix in documents.BINARIES | documents.UNREAD
         if content := decompressed(source.stream):
-            yield from _items(Source(source.name, content, source.reading), named, depth + 1)
-        elif (tar := source.head[257:262] == b"ustar") or source.head.startswith(b"PK\x03\x04"):
+            yield from _items(Source(source.name, content, source.reading), depth + 1)
+        elif tar or (source.head.startswith(b"PK\x03\x04") and not office):
             for member in (archives.tar_members if tar else archives.zip_members)(source):
-                yield from _items(member, False, depth + 1)
-        elif read := next(read for fits, read in _READERS if fits(source)):
-            yield from read(source)
-        elif named:
-            raise LocalAgentError(
-                f"{source.name} is binary, or in no format that localagent reads. "
-                "Give a dump, a file of pages, or notes: `localagent index --help` lists them."
-            )
+                yield from _forgiving(_items(member, depth + 1), member.name)
         else:
-            yield Skipped("a file in an unknown format", source.name)
+            read = next(read for fits, read in _READERS if fits(source))
+            unknown = Skipped("in no format that localagent reads", source.name)
+            path = _absolute(source.name)
+            yield from (
+                item._replace(source=path) for item in (read(source) if read else [unknown])
+            )
 
 
-def convert(item: Job | Page | Skipped, lead_only: bool = False) -> list[Page | Skipped]:
-    """Do a reader's job. A fault in it becomes one skipped page."""
+def _forgiving(items: Items, name: str) -> Items:
+    """One bad file does not stop its folder or its archive."""
+    begun = False
     try:
-        made = list(item.convert(*item.arguments)) if isinstance(item, Job) else [item]
+        for item in items:
+            begun = True
+            yield item
+    except (LocalAgentError, OSError) as error:
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EFBIG):
+            raise
+        reason = getattr(error, "strerror", None) or str(error).removeprefix(f"{name} is ")
+        yield Skipped(reason, f"the rest of {name}" if begun else name, _absolute(name))
+
+
+def _absolute(name: str) -> str:
+    return str(Path(name).absolute())
+
+
+def convert(item: Job | Skipped, lead_only: bool = False) -> list[Page | Skipped]:
+    """Do a reader's job. A fault in it becomes one skipped page."""
+    if isinstance(item, Skipped):
+        return [item]
+    try:
+        made = list(item.convert(*item.arguments))
     except (ValueError, KeyError, RecursionError) as error:
         reason = str(error) if isinstance(error, Unreadable) else "unreadable"
-        return [Skipped(reason, item.where if isinstance(item, Job) else "")]
-    return [_checked(page, lead_only) if isinstance(page, Page) else page for page in made]
+        return [Skipped(reason, item.where, item.source)]
+    return [_checked(page, item, lead_only) if isinstance(page, Page) else page for page in made]
 
 
-def _checked(page: Page, lead_only: bool) -> Page | Skipped:
+def _checked(page: Page, job: Job, lead_only: bool) -> Page | Skipped:
     if not page.title or not (page.redirect or any(page.sentences)):
-        return Skipped("empty")
+        return Skipped("empty", job.where if page.file_name else "", job.source)
     if page.redirect == page.title:  # It would take the title from the article.
         return Skipped("a redirect to its own title")
+    page = replace(page, source=job.source, places=(job.line,) if job.line else page.places)
     return page.lead() if lead_only else page
 
 
-def read_pages(sources: Iterable[Path], tally: Tally) -> Iterator[Page]:
-    """The first page of each title, read in this process. It holds every title in memory."""
+def other_titles(page: Page) -> Iterator[str]:
+    """Documents often share a title, and none may be lost."""
+    line = f":{page.places[0]}" if len(page.places) == 1 < page.places[0] else ""
+    place = clean(f"{Path(page.source).parent.name}/{page.file_name}{line}")
+    return (f"{page.title} ({place}{f', {n}' if n > 1 else ''})" for n in count(1))
+
+
+def read_pages(sources: Iterable[Path], tally: Tally, as_format_2: bool = False) -> Iterator[Page]:
+    """The pages that an index would hold, read in this process. It holds every title in memory."""
     titles: set[str] = set()
     with TemporaryDirectory() as scratch:
-        for item in Reader(list_files(sources), Reading(Path(scratch))):
+        for item in Reader(list_files(sources), Reading(Path(scratch), as_format_2=as_format_2)):
             for page in convert(item):
+                if isinstance(page, Page) and page.title in titles and page.file_name:
+                    page = replace(
+                        page, title=next(t for t in other_titles(page) if t not in titles)
+                    )
                 if isinstance(page, Skipped) or page.title in titles:
                     tally.add(page if isinstance(page, Skipped) else REPEATED)
                 else:

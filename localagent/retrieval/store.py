@@ -2,8 +2,10 @@
 
 import math
 
-from localagent.retrieval.page import Page
+from localagent.retrieval.folder import INDEX_FORMAT
+from localagent.retrieval.page import Page, clean
 from localagent.retrieval.ranking import terms
+from localagent.retrieval.spelling import respelt
 from localagent.retrieval.vectors import Embed
 
 MAX_QUERY_TERMS = 64
@@ -13,6 +15,10 @@ class Store:
     """A store with no pages. An index, or a file held in memory, overrides what it can do."""
 
     sha256 = ""
+    format = INDEX_FORMAT
+    """An earlier one is searched as it always was, so that its runs replay."""
+    suggests = False
+    """Whether the titles that a query seems to misspell lead its hits."""
     stemmer = "english"
     articles = 0
     embedder: str | None = None
@@ -30,8 +36,13 @@ class Store:
         """Pages whose `title_key` is a slip or two from this one."""
         return []
 
-    def ranked(self, query: str, limit: int) -> list[tuple[float, Page]]:
-        """The best articles, with their scores. A longer list starts with the shorter one."""
+    def ranked(
+        self, query: str, limit: int, among: "Store | None" = None
+    ) -> list[tuple[float, Page]]:
+        """The best articles, with their scores. A longer list starts with the shorter one.
+
+        `among` is a larger store that this is part of. It says how rare each word is.
+        """
         return []
 
     def nearest(self, query: str, embed: Embed, limit: int) -> list[Page]:
@@ -43,7 +54,10 @@ class Store:
         return 0
 
     def terms(self, text: str) -> list[str]:
-        return terms(text, self.stemmer)
+        return terms(self.respelt(text), self.stemmer)
+
+    def respelt(self, text: str) -> str:
+        return respelt(clean(text)) if self.format >= 3 else text
 
     def query_terms(self, query: str) -> list[str]:
         return list(dict.fromkeys(self.terms(query)))[:MAX_QUERY_TERMS]

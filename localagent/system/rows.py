@@ -1,27 +1,24 @@
 """Rows from a file, whether it is JSON Lines, a JSON list, JSON columns or CSV."""
 
-import csv
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from io import StringIO
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from localagent.core.errors import LocalAgentError
+from localagent.system.delimited import MAX_ROW, find_header, split_rows
 from localagent.system.files import MEGABYTE, parse_json
 from localagent.system.streams import open_text
 
-MAX_ROW = 16 * MEGABYTE
 MAX_COLUMNS = 1024 * MEGABYTE
 """JSON that is saved column by column can only be parsed whole."""
-_HEADER_WITHIN = 20
 _OPENS_WITH_A_COLUMN = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*[\[{]')
 _OBJECTS_IN_TURN = re.compile(r"\n\}\s*\{")  # JSON Lines after a pretty-printer such as jq.
 _GAP = re.compile(r"[\s,]*")
-_END = "\x00end"
 Record = dict[str, Any]
 
 
@@ -33,7 +30,18 @@ class BadRow:
     remedy: str
 
 
-Rows = Iterator[tuple[str, Any]]
+class Place(NamedTuple):
+    """Where a row is, such as line 3 of a file."""
+
+    name: str
+    unit: str = ""
+    number: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.unit} {self.number} of {self.name}" if self.unit else self.name
+
+
+Rows = Iterator[tuple[Place, Any]]
 _OVERSIZED = BadRow(f"is over {MAX_ROW // MEGABYTE} MB", "Split it.")
 
 
@@ -43,12 +51,12 @@ def read_records(path: Path, what: str, columns: Sequence[str]) -> Iterator[tupl
         for where, row in read_rows(text, str(path), columns):
             if isinstance(row, BadRow):
                 raise LocalAgentError(f"{where} {row.fault}. {row.remedy}")
-            yield where, row
+            yield str(where), row
 
 
 def read_rows(
     text: IO[str], name: str, columns: Sequence[str]
-) -> Iterator[tuple[str, Record | BadRow]]:
+) -> Iterator[tuple[Place, Record | BadRow]]:
     """Each row with its position. Keys are lower-cased. A CSV header has one of `columns`."""
     for where, row in _rows(text, name, columns):
         if isinstance(row, dict):
@@ -56,18 +64,6 @@ def read_rows(
         elif not isinstance(row, BadRow):
             row = BadRow("is not a JSON object", "Give one object for each row.")
         yield where, row
-
-
-def find_header(lines: Iterable[str], columns: Sequence[str]) -> tuple[int, str, list[str]] | None:
-    """A CSV header's line number, separator and cells."""
-    # Spreadsheets put titles above the header, and pick the separator by country.
-    for number, line in enumerate(islice(lines, _HEADER_WITHIN), 1):
-        separator = max(",;\t|", key=line.count)
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-        header = [cell.strip().lower() for cell in cells]
-        if set(header) & set(columns):
-            return number, separator, header
-    return None
 
 
 def _rows(text: IO[str], name: str, columns: Sequence[str]) -> Rows:
@@ -86,7 +82,7 @@ def _rows(text: IO[str], name: str, columns: Sequence[str]) -> Rows:
 
 def _json_lines(lines: Iterator[str], name: str, start: int) -> Rows:
     for number, line in enumerate(lines, start):
-        where = f"Line {number} of {name}"
+        where = Place(name, "Line", number)
         if len(line) == MAX_ROW and not line.endswith("\n"):
             next((piece for piece in lines if piece.endswith("\n")), None)
             yield where, _OVERSIZED
@@ -126,7 +122,7 @@ def _json_list(held: str, text: IO[str], name: str) -> Rows:
                 ) from None
             held, at = held[at:] + more, 0
         else:
-            yield f"Item {number} of {name}", row
+            yield Place(name, "Item", number), row
             number += 1
 
 
@@ -140,7 +136,7 @@ def _json_object(document: str, name: str) -> Rows:
     if _is_columns(value):
         columns = [list(c.values()) if isinstance(c, dict) else c for c in value.values()]
         rows = [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=False)]
-    return ((f"Item {number} of {name}", row) for number, row in enumerate(rows, 1))
+    return ((Place(name, "Item", number), row) for number, row in enumerate(rows, 1))
 
 
 def _is_a_row(line: str) -> bool:
@@ -157,26 +153,14 @@ def _is_columns(value: Record) -> bool:
 
 
 def _csv_rows(lines: Iterator[str], name: str, start: int, columns: Sequence[str]) -> Rows:
-    csv.field_size_limit(MAX_ROW - 2)
-    try:
-        if not (found := find_header(lines, columns)):
-            fault = f"is not JSON, JSON Lines, or CSV with a {columns[0]!r} column"
-            yield name, BadRow(fault, "Save it as one of these.")
-            return
-        above, separator, header = found
-        # The csv module accepts a quote that never closes. Such a cell swallows the end mark.
-        # Its strict mode would also refuse a cell such as `"Jaws" (1975)`.
-        reader = csv.reader(chain(lines, [_END]), delimiter=separator, skipinitialspace=True)
-        for row in reader:
-            if row == [_END]:
-                return
-            if row and row[-1].endswith(_END):
-                raise csv.Error("it ends inside a quote, so it may be cut short")
-            where = f"Line {start + above - 1 + reader.line_num} of {name}"
-            row = [cell.strip() for cell in row]
-            if any(row[len(header) :]):
-                yield where, BadRow("has more cells than the header", "Quote its text.")
-            elif any(row) and [cell.lower() for cell in row] != header:
-                yield where, dict(zip(header, row, strict=False))
-    except csv.Error as error:
-        raise LocalAgentError(f"{name} is not valid CSV ({error}). Save it again.") from None
+    if not (found := find_header(lines, columns)):
+        fault = f"is not JSON, JSON Lines, or CSV with a {columns[0]!r} column"
+        yield Place(name), BadRow(fault, "Save it as one of these.")
+        return
+    above, separator, header = found
+    for number, row in split_rows(lines, separator, name, start + above):
+        where = Place(name, "Line", number)
+        if any(row[len(header) :]):
+            yield where, BadRow("has more cells than the header", "Quote its text.")
+        elif any(row) and [cell.lower() for cell in row] != header:
+            yield where, dict(zip(header, row, strict=False))

@@ -1,4 +1,4 @@
-"""Approval in a real terminal, with the real model. Its one verb leaves the model no choice."""
+"""Questions asked in a real terminal. The bell's one verb leaves the real model no choice."""
 
 from pathlib import Path
 
@@ -69,3 +69,16 @@ def test_ctrl_c(terminal):
     terminal.sendintr()
     assert ending(terminal) == (1, None)
     assert "Traceback" not in terminal.before
+
+
+@pytest.mark.parametrize(("reply", "kept"), [("", "old"), ("y", "new")])
+def test_index_asks_before_it_replaces_other_sources(cli, reply, kept):
+    for name in ("old", "new"):
+        Path(f"{name}.md").write_text("A note.")
+    cli("index", "old.md", "--out", "index")
+    arguments = [*COMMAND[1:], "index", "new.md", "--out", "index"]
+    child = pexpect.spawn(COMMAND[0], arguments, encoding="utf-8", timeout=60)
+    child.expect(r"1 articles from \S+old.md.*Replace it\?")
+    child.sendline(reply)
+    ending(child)
+    assert cli("search", "note", "--index", "index", "--json").json[0]["title"] == kept

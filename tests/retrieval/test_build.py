@@ -124,7 +124,7 @@ def test_a_truncated_index_or_a_later_format_is_refused(sample):
     next(OUT.rglob("*.idx")).write_bytes(b"cut")
     with pytest.raises(LocalAgentError, match="damaged"):
         Corpus(OUT)
-    (OUT / "index.json").write_text(json.dumps({"format": 3}))
+    (OUT / "index.json").write_text(json.dumps({"format": 4}))
     with pytest.raises(LocalAgentError, match="Upgrade localagent"):
         Corpus(OUT)
 
@@ -136,7 +136,7 @@ def test_lead_only_keeps_the_text_before_the_first_heading(cli):
 
 
 def test_sources_with_no_article_say_what_was_skipped(cli):
-    Path("people.csv").write_text("name,age\nAl,3\n")
-    outcome = cli("index", "people.csv", "--out", OUT)
+    Path("people.json").write_text('{"name": "Al"}')
+    outcome = cli("index", "people.json", "--out", OUT)
     assert outcome.status == 1
-    assert "CSV with a 'text' column" in outcome.err
+    assert "a row needs a `title` and a `text`" in outcome.err

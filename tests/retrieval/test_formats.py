@@ -12,7 +12,8 @@ from libzim.writer import Creator, Hint, Item, StringProvider
 from support import write_rows
 
 from localagent import LocalAgentError
-from localagent.retrieval.sources import Tally, read_pages
+from localagent.retrieval.sources import read_pages
+from localagent.retrieval.tally import Tally
 from localagent.system.streams import zstd
 
 
@@ -58,7 +59,9 @@ def test_a_bad_row_is_skipped_and_its_place_reported():
     bad = b'{"title": \n[1]\n{"title": "No text"}\n'
     pages = read(saved(ROWS.replace(b"\n", b"\n" + bad, 1)), tally=(tally := Tally()))
     assert list(pages) == ["Oak", "Elm"]
-    assert list(tally.first.values()) == [f"Line {n} of file" for n in (2, 3, 4)]
+    assert [one["first"] for one in tally.faults.values()] == [
+        f"Line {n} of file" for n in (2, 3, 4)
+    ]
 
 
 def test_cirrussearch_gives_articles_and_their_redirects():
@@ -133,7 +136,7 @@ def test_a_folder_of_notes_loses_none():
     assert (pages["Home"].sections, pages["Home"].links) == (
         (("Notes", 1),), (("heater", "Boiler"),)
     )  # fmt: skip
-    assert pages["Home (b/index.md)"].sentences == ("title; text", "Rent; 900", "tags: house")
+    assert pages["Home (b/index.md)"].sentences == ("title: Rent; text: 900", "tags: house")
     assert pages["Boiler"].sentences == ("[1] Serviced in May.", "text, more text")
     assert (len(pages), tally.counts.total()) == (3, 2)
 

@@ -14,10 +14,11 @@ from dumps import DUMP, ROWS, URL, tarred, zipped
 
 from localagent import LocalAgentError
 from localagent.retrieval.formats.source import Unreadable
-from localagent.retrieval.formats.webpage import read_html
+from localagent.retrieval.formats.wikihtml import read_wiki_html
 from localagent.retrieval.formats.wikitext import read_wikitext
 from localagent.retrieval.index import searchable, stored
-from localagent.retrieval.sources import Tally, read_pages
+from localagent.retrieval.sources import read_pages
+from localagent.retrieval.tally import Tally
 
 MARKS = [
     *"{}[]|=*:;<>\"'\n\t\\,&# \0", "{{", "}}", "[[", "]]", "{{{", "\n{|", "\n|}", "\n|-", "\n|",
@@ -46,7 +47,8 @@ CAPPED = """
 import json, resource, sys
 from pathlib import Path
 from localagent import LocalAgentError
-from localagent.retrieval.sources import Tally, read_pages
+from localagent.retrieval.sources import read_pages
+from localagent.retrieval.tally import Tally
 resource.setrlimit(resource.RLIMIT_DATA, (400 << 20, 400 << 20))
 for name in sys.argv[1:]:
     tally = Tally()
@@ -81,7 +83,7 @@ def test_a_value_of_the_wrong_type_spoils_only_its_row():
     assert {"Oak", "A", "D", "H", "K"} < {p.title for p in read_pages([Path("file")], Tally())}
 
 
-@pytest.mark.parametrize("read", [read_wikitext, read_html])
+@pytest.mark.parametrize("read", [read_wikitext, read_wiki_html])
 def test_any_markup_gives_lines_of_text(read):
     rng = random.Random(0)
     for _ in range(1500):

@@ -6,8 +6,9 @@ from dumps import DUMP, page
 
 from localagent import LocalAgentError
 from localagent.retrieval.formats.wikitext import read_wikitext
-from localagent.retrieval.page import split_sentences
-from localagent.retrieval.sources import Tally, read_pages
+from localagent.retrieval.sentences import split_sentences
+from localagent.retrieval.sources import read_pages
+from localagent.retrieval.tally import Tally
 
 
 def read(content):
@@ -37,7 +38,6 @@ def test_articles_redirects_and_disambiguation_pages_are_read(content):
     ("content", "message"),
     [
         (DUMP[:-30], "cut short"),
-        ("<html></html>", "in no format"),
         ('<!DOCTYPE x [<!ENTITY a "b">]><mediawiki/>', "DOCTYPE"),
         (DUMP.removesuffix("</mediawiki>"), "cut short"),
     ],
@@ -58,8 +58,8 @@ def test_a_bad_dump_is_refused(content, message):
         ("{{OldStyleDate|February 2|1905|January 20}}", "February 2 1905"),
         ("Text.{{Infobox person|birth_place=[[Oslo]]|image=a.jpg}}", "Text. birth place: Oslo"),
         ("{{height|ft=6|in=2}}, {{US$|5000}}", "6 feet 2 inches, US$5,000"),
-        ("{{val|3|e=8|u=m/s}} in {{birth year and age|1950}}", "3e8 m/s in 1950"),
-        ("{|\n! Town !! Size\n|-\n| style=x | [[Oslo]] || 7\n|}", "Town; Size Oslo; 7"),
+        ("{{val|3|e=8|u=m/s}} in {{birth year and age|1950}}", "3×10^8 m/s in 1950"),
+        ("{|\n! Town !! Size\n|-\n| style=x | [[Oslo]] || 7\n|}", "Town: Oslo; Size: 7"),
         ("<nowiki>[[a]] <b></nowiki> &lt;3 &amp; <i>b</i>", "[[a]] <b> <3 & b"),
         ("One<ref>never closed. Two {{open", "Onenever closed. Two open"),
         ("A[[File:x.png|thumb|b]] c<!-- d -->[[Category:E]]\n== References ==\nf", "A c"),

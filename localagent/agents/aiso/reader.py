@@ -33,7 +33,11 @@ def to_read(seeker: Seeker, chances: dict[tuple[str, int], float]) -> list[Suppo
         text = seeker.features.note(title).sentences[place]
         fits = words + len(text.split()) <= WORDS_READ and chances[title, place] >= LEAST_CHANCE
         if fits or rank < 2:
-            kept[title, place], words = Support(title, place, text), words + len(text.split())
+            page = seeker.features.corpus.page(title)
+            kept[title, place] = Support(
+                title, place, text, page.source_of(place) if page else None
+            )
+            words += len(text.split())
     return [kept[key] for key in chances if key in kept]
 
 

@@ -17,7 +17,7 @@ from localagent.envs.tools.timeouts import TimedOut, within
 from localagent.envs.tools.tool import Tool, from_function
 from localagent.envs.tools.workspace import Workspace
 from localagent.envs.wikipedia.environment import Wikipedia
-from localagent.retrieval.corpus import Corpus
+from localagent.retrieval.corpus import Corpus, Paths
 
 LONGEST_OUTPUT = 4000
 _FINISH = call_verb(
@@ -41,7 +41,7 @@ class Toolbox:
         tools: Iterable[Callable[..., Any]] = (),
         *,
         mcp: Iterable[str] = (),
-        corpus: Corpus | str | Path | None = None,
+        corpus: Corpus | Paths | None = None,
         workspace: str | Path | None = None,
         skip: Collection[str] = (),
         seconds: float = 60,

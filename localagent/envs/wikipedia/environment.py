@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 from localagent.core.actions import Action, Parameter, Verb
 from localagent.core.environment import Briefing, Observation
@@ -13,7 +12,7 @@ from localagent.core.language import Rerank
 from localagent.envs.prompts import bundled_briefing
 from localagent.envs.wikipedia.citations import Reading
 from localagent.envs.wikipedia.focused import FocusedWikipedia
-from localagent.retrieval.corpus import Corpus, opening
+from localagent.retrieval.corpus import Corpus, Paths, opening
 from localagent.retrieval.page import Page, clean, title_key
 from localagent.retrieval.shortlist import sentences_of
 
@@ -42,7 +41,7 @@ class Wikipedia:
     def __init__(
         self,
         text: str,
-        corpus: Corpus | str | Path,
+        corpus: Corpus | Paths,
         *,
         claim: bool = False,
         near_miss: str = "passages",

@@ -12,7 +12,7 @@ from localagent.envs.wikipedia.citations import Reading
 from localagent.retrieval.corpus import Corpus
 from localagent.retrieval.page import Page, title_key
 from localagent.retrieval.passages import links
-from localagent.retrieval.shortlist import Passage, passages_of, shortlist
+from localagent.retrieval.shortlist import Passage, label_of, passages_of, shortlist, under_headings
 
 PAGES = 20
 """BM25's best pages give the candidate passages."""
@@ -123,7 +123,11 @@ class FocusedWikipedia:
         if self._page is None:
             return Observation("No page is open. Search first.", self._verbs)
         title, key = self._page.title, title_key(words)
-        found = [p for p in self._unread(passages_of(self._page)) if key in title_key(p.text)]
+        found = [
+            p
+            for p in self._unread(passages_of(self._page))
+            if key in title_key(f"{p.heading} {p.text}")
+        ]
         if not found:
             near = self._within(self._page, words, FOR_A_LATER_STEP)
             if not self._reranker:
@@ -200,10 +204,10 @@ class FocusedWikipedia:
         self._shown += passages
         titles = tuple(dict.fromkeys(passage.title for passage in passages))
         lines = [notice] if notice else []
-        for title in titles:
+        for title, page in {passage.title: passage.page for passage in passages}.items():
             sentences = dict.fromkeys(s for p in passages if p.title == title for s in p.sentences)
             in_order = sorted(sentences, key=lambda sentence: sentence.sentence)
-            lines.append(f"({title}) {' '.join(sentence.text for sentence in in_order)}")
+            lines.append(f"({label_of(page)}) {under_headings(in_order, page)}")
         if self._forced and passages:  # After a long read, a small model has lost the question.
             lines.append(self.task_id)
         return Observation("\n".join(lines) or otherwise, self._verbs, sources=titles)

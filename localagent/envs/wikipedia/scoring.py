@@ -6,7 +6,7 @@ from localagent.core.answers import exact_match, f1, holds
 from localagent.core.benchmark import Scores, Task
 from localagent.core.episode import Episode
 from localagent.core.settings import Settings
-from localagent.retrieval.page import title_key
+from localagent.retrieval.page import title_key, unescaped
 
 LONGEST_RIGHT_ANSWER = 15
 """In words. A longer one could hold a label by reciting a page."""
@@ -49,7 +49,10 @@ def is_right(answer: str, labels: Iterable[str]) -> bool:
 
 def page_recall(task: Task, episode: Episode) -> float:
     """The share of the gold pages that some observation quoted."""
-    read = {title_key(title) for title in episode.sources}
-    return max(
-        sum(title_key(page) in read for page in pages) / len(pages) for pages in task.evidence
-    )
+    read = {_key(title) for title in episode.sources}
+    return max(sum(_key(page) in read for page in pages) / len(pages) for pages in task.evidence)
+
+
+def _key(title: str) -> str:
+    """Indexes and runs of earlier releases hold HotpotQA's titles escaped."""
+    return title_key(unescaped(title))

@@ -15,7 +15,7 @@ from localagent.core.benchmark import Task, Tasks
 from localagent.core.errors import LocalAgentError
 from localagent.envs.wikipedia.environment import VERDICTS
 from localagent.retrieval.formats.rows import fever_title
-from localagent.retrieval.page import clean
+from localagent.retrieval.page import clean, unescaped
 from localagent.system.rows import Record, read_records
 
 _TRUTH = TypeAdapter(bool)
@@ -48,7 +48,14 @@ def question_tasks(path: Path, claims: bool) -> Tasks:
         raise LocalAgentError(f"{path} uses the id {name!r} {uses} times. Make each id unique.")
     extras = [(t.answers, t.page_is_present) for t in tasks]
     given = any(answers or present is not None for answers, present in extras)
-    return tasks, hashlib.sha256(repr((tasks, extras) if given else tasks).encode()).hexdigest()
+    digest = hashlib.sha256(repr((tasks, extras) if given else tasks).encode()).hexdigest()
+    return [_with_plain_titles(task) for task in tasks], digest
+
+
+def _with_plain_titles(task: Task) -> Task:
+    """After the hash is taken, so that a run which an earlier release began still resumes."""
+    evidence = [[unescaped(title) for title in pages] for pages in task.evidence]
+    return replace(task, evidence=evidence, facts=[[unescaped(t), n] for t, n in task.facts])
 
 
 def _answers(row: Record, where: str) -> list[str]:

@@ -20,6 +20,7 @@ from localagent.envs.wikipedia.scoring import score_answer, score_verdict
 from localagent.envs.wikipedia.tasks import question_tasks
 from localagent.llm.catalogue import QUESTION_MODEL, has_reranker
 from localagent.retrieval.corpus import Corpus
+from localagent.retrieval.folder import INDEX_FORMAT
 
 _corpora: WeakKeyDictionary[Selection, Corpus] = WeakKeyDictionary()
 """A run opens its pages once, and closes them when it ends."""
@@ -27,7 +28,7 @@ _corpora: WeakKeyDictionary[Selection, Corpus] = WeakKeyDictionary()
 
 def _open(task: Task, selection: Selection, claim: bool) -> Wikipedia:
     if selection not in _corpora:
-        _corpora[selection] = Corpus(selection.corpus)
+        _corpora[selection] = Corpus(selection.corpus, selection.corpus_format or INDEX_FORMAT)
     return Wikipedia(task.text, _corpora[selection], claim=claim, near_miss=selection.near_miss)
 
 

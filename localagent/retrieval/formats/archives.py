@@ -9,13 +9,9 @@ from typing import Any
 
 from localagent.core.errors import LocalAgentError
 from localagent.retrieval.formats.source import Source
+from localagent.retrieval.listing import is_hidden
 from localagent.system.files import MEGABYTE, buffered
 from localagent.system.streams import cut_short
-
-
-def is_hidden(relative: PurePath) -> bool:
-    """Dot files, and folders such as `__MACOSX`."""
-    return any(part.startswith((".", "__")) and part != ".." for part in relative.parts)
 
 
 class _Header(tarfile.TarInfo):

@@ -16,7 +16,7 @@ from localagent.retrieval.formats.source import (
     Source,
     Unreadable,
 )
-from localagent.retrieval.formats.wikitext import Wiki, read_wikitext
+from localagent.retrieval.formats.wikitext import Wiki, read_wikitext, redirect_target
 from localagent.retrieval.page import Page, clean
 from localagent.system.streams import cut_short
 
@@ -72,8 +72,7 @@ def _pages(xml: str, wiki: Wiki) -> Iterator[Page | Skipped]:
     if page.findtext("ns", by_title).strip() != "0":
         yield Skipped(NOT_AN_ARTICLE)
     elif redirect is not None or source.lstrip()[:9].upper() == "#REDIRECT":
-        linked = source.partition("[[")[2].partition("]]")[0].partition("|")[0]
-        target = (redirect is not None and redirect.get("title")) or linked
+        target = (redirect is not None and redirect.get("title")) or redirect_target(source)
         yield Page(title, redirect=clean(target.partition("#")[0]), language=wiki.language)
     else:
         yield read_wikitext(title, source, wiki)

@@ -1,6 +1,5 @@
 """Pages from the rows of a JSON, CSV or Parquet file. A row's keys say what kind it is."""
 
-import csv
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -16,19 +15,24 @@ from localagent.retrieval.formats.source import (
     OVERSIZED,
     Items,
     Job,
+    Reading,
     Skipped,
     Source,
     Unreadable,
     language_of,
 )
-from localagent.retrieval.formats.wikitext import Wiki, read_wikitext
-from localagent.retrieval.page import Page, assemble, clean, split_sentences
-from localagent.system.rows import BadRow, Record, find_header, read_rows
+from localagent.retrieval.formats.wikitext import Wiki, read_wikitext, redirect_target
+from localagent.retrieval.page import Page, assemble, clean, unescaped
+from localagent.retrieval.sentences import split_sentences
+from localagent.system.delimited import find_header
+from localagent.system.rows import BadRow, Place, Record, read_rows
 from localagent.system.streams import cut_short
 
 _TEXT_KEYS = ("text", "contents", "content", "body", "sentences")
 _JSON = re.compile(r'\{\s*["}]|\[\s*(?:\{|\]\s*$)')
 _DPR_COLUMNS = ["id", "text", "title"]
+_OWN_COLUMNS = {"title", "id", "url", ""}
+_FEVER_LINES = re.compile(r"(?:\d+\t.*)?", re.DOTALL)
 _MOST_PASSAGES = 5000
 _FEVER_SIGNS = dict(LRB="(", RRB=")", LSB="[", RSB="]", LCB="{", RCB="}", COLON=":")  # noqa: C408
 _FEVER_SIGN = re.compile(f"-({'|'.join(_FEVER_SIGNS)})-")
@@ -37,17 +41,20 @@ _FEVER_SPACE = re.compile(r" (?=[,.;:!?)\]]( |$)|'s\b|n't\b)|(?<=[(\[]) ")
 
 
 def is_rows(source: Source) -> bool:
-    """A note may look like a table, so in that one case the file's name has a say."""
-    suffix = source.plain_name.suffix.lower()
-    if _JSON.match(source.opening):
+    """Whether each row is a page. A note may look like a table, so there the test is strict."""
+    if source.suffix in (".json", ".jsonl", ".ndjson"):
         return True
-    try:
-        found = find_header(source.opening.split("\n"), _TEXT_KEYS)
-    except csv.Error:
+    if _JSON.match(source.opening):
+        return source.suffix != ".txt" or any(f'"{key}"' in source.opening for key in _TEXT_KEYS)
+    if not (found := find_header(source.opening.split("\n"), _TEXT_KEYS)):
         return False
-    if suffix in (".md", ".markdown", ".txt"):
-        return bool(found and found[0] == 1 and found[1] != "|" and "title" in found[2])
-    return bool(found) or suffix in (".csv", ".tsv", ".json", ".jsonl")
+    number, separator, header = found
+    if source.suffix in (".csv", ".tsv"):  # A cell further down may happen to say `Text`.
+        above = source.opening.split("\n")[: number - 1]
+        return all(
+            len([*filter(str.strip, line.split(separator))]) < max(2, len(header)) for line in above
+        )
+    return "title" in header and separator != "|" and (number == 1 or not source.suffix)
 
 
 def read_text_rows(source: Source) -> Items:
@@ -61,12 +68,12 @@ def read_parquet(source: Source) -> Items:
     except ImportError:
         raise LocalAgentError("Parquet needs pyarrow. Run: pip install '.[parquet]'") from None
 
-    def rows() -> Iterator[tuple[str, Record]]:
+    def rows() -> Iterator[tuple[Place, Record]]:
         number = 0
         for batch in table.iter_batches(256, use_threads=False):
             for row in batch.to_pylist():
                 number += 1
-                yield f"Row {number} of {source.name}", {k.lower(): v for k, v in row.items()}
+                yield Place(source.name, "Row", number), {k.lower(): v for k, v in row.items()}
             source.reached(number / table.metadata.num_rows)
 
     try:
@@ -80,25 +87,30 @@ def fever_title(identifier: str) -> str:
     return unicodedata.normalize("NFC", clean(_restore(identifier).replace("_", " ")))
 
 
-def _jobs(rows: Iterable[tuple[str, Record | BadRow]], source: Source) -> Items:
-    stem, lead_only = source.plain_name.stem, source.reading.lead_only
+def _jobs(rows: Iterable[tuple[Place, Record | BadRow]], source: Source) -> Items:
+    name, reading = source.plain_name, source.reading
+    stem, a_sheet = name.stem, source.suffix in (".csv", ".tsv") and not reading.as_format_2
     for number, (where, row) in enumerate(_with_passages_joined(rows), 1):
         if isinstance(row, BadRow):
-            yield Skipped(row.fault.removeprefix("is "), where)
+            yield Skipped(row.fault.removeprefix("is "), str(where))
         elif len(row) > 1 or "index" not in row:  # CirrusSearch puts such a line before each page.
             for key in ("charoffset", "charoffset_with_links"):  # Bulky, and of no use.
                 row.pop(key, None)
             text = row.get("text")
             size = len(text) if isinstance(text, str) else 1000
-            yield Job(where, size, _pages, (row, f"{stem} {number}", lead_only))
+            own = a_sheet and list(row) != _DPR_COLUMNS
+            arguments = row, f"{stem} {number}", reading, name.name if own else ""
+            yield Job(
+                str(where), size, _pages, arguments, where.number if where.unit == "Line" else 0
+            )
 
 
 def _with_passages_joined(
-    rows: Iterable[tuple[str, Record | BadRow]],
-) -> Iterator[tuple[str, Record | BadRow]]:
+    rows: Iterable[tuple[Place, Record | BadRow]],
+) -> Iterator[tuple[Place, Record | BadRow]]:
     """DPR cuts each article into rows of 100 words, in mid-sentence."""
 
-    def article(entry: tuple[str, Any]) -> Any:
+    def article(entry: tuple[Place, Any]) -> Any:
         row = entry[1]
         dpr = isinstance(row, dict) and list(row) == _DPR_COLUMNS and isinstance(row["text"], str)
         return row["title"] if dpr else None
@@ -108,35 +120,63 @@ def _with_passages_joined(
             yield from entries
             continue
         while group := list[Any](islice(entries, _MOST_PASSAGES)):
-            yield group[0][0], {"title": title, "text": " ".join(row["text"] for _, row in group)}
+            where, first = group[0]
+            yield where, first | {"text": " ".join(row["text"] for _, row in group)}
 
 
-def _pages(row: Record, untitled: str, lead_only: bool) -> Iterable[Page | Skipped]:
+def _pages(row: Record, untitled: str, reading: Reading, sheet: str) -> Iterable[Page | Skipped]:
+    """`sheet` is the name of the person's own table that the row is from, if it is from one."""
     if any(isinstance(value, str) and len(value) > MAX_PAGE for value in row.values()):
         raise Unreadable(OVERSIZED)
     try:
-        if "context" in row:
-            return list(_hotpotqa_paragraphs(row["context"]))
-        if "lines" in row:
+        if _is_hotpotqa(row.get("context")):
+            return list(_hotpotqa_paragraphs(row["context"], reading))
+        if "id" in row and "title" not in row and _is_fever(row.get("lines")):
             return [_fever_page(row)]
         if isinstance(row.get("namespace"), int):
-            return list(_cirrus_pages(row, lead_only))
-        return [_plain_page(row, untitled)]
+            return list(_cirrus_pages(row, reading.lead_only))
+        page = _plain_page(row, untitled, reading)
+        return [_with_other_columns(page, row, sheet) if sheet and not page.redirect else page]
     except (TypeError, KeyError, AttributeError, StopIteration):
         raise Unreadable("not a page (a row needs a `title` and a `text`, both as text)") from None
 
 
-def _plain_page(row: Record, untitled: str) -> Page:
+def _is_hotpotqa(context: object) -> bool:
+    if isinstance(context, dict):
+        return "sentences" in context
+    return isinstance(context, list) and bool(context) and isinstance(context[0], list)
+
+
+def _is_fever(lines: object) -> bool:
+    return isinstance(lines, str) and bool(_FEVER_LINES.fullmatch(lines))
+
+
+def _plain_page(row: Record, untitled: str, reading: Reading) -> Page:
     title = clean(
         str(next((row[k] for k in ("title", "id") if row.get(k) not in (None, "")), untitled))
     )
     language = language_of(row.get("url"))
-    if row.get("redirect"):
+    text = row.get("text_with_links") or next((row[k] for k in _TEXT_KEYS if k in row), None)
+    if row.get("redirect") and (
+        not text or str(text).upper().startswith(("#REDIRECT", "REDIRECT"))
+    ):
         return Page(title, redirect=clean(row["redirect"]), language=language)
-    text = row.get("text_with_links") or next(row[key] for key in _TEXT_KEYS if key in row) or ""
+    if not row.keys() & _TEXT_KEYS:
+        raise KeyError("text")
     if isinstance(text, list):
-        return _hotpotqa_article(title, text, language)
+        return _hotpotqa_article(_hotpotqa_title(title, reading), text, language)
+    text = text or ""
     return read_article(title, text, language) if language else Page(title, split_sentences(text))
+
+
+def _with_other_columns(page: Page, row: Record, sheet: str) -> Page:
+    used = _OWN_COLUMNS | {next(key for key in _TEXT_KEYS if key in row)}
+    facts = [clean(f"{key}: {value}") for key, value in row.items() if value and key not in used]
+    return replace(page, sentences=(*page.sentences, *facts), laid_out=True, file_name=clean(sheet))
+
+
+def _hotpotqa_title(title: str, reading: Reading) -> str:
+    return clean(title if reading.as_format_2 else unescaped(title))
 
 
 def _hotpotqa_article(title: str, sentences: list[Any], language: str) -> Page:
@@ -149,11 +189,11 @@ def _hotpotqa_article(title: str, sentences: list[Any], language: str) -> Page:
     return assemble(title, [("", [clean(text) for text, _ in parts])], links, language)
 
 
-def _hotpotqa_paragraphs(context: Any) -> Iterator[Page]:
+def _hotpotqa_paragraphs(context: Any, reading: Reading) -> Iterator[Page]:
     if isinstance(context, dict):
         context = zip(context["title"], context["sentences"], strict=True)
     for title, sentences in context:
-        yield Page(clean(title), tuple(map(clean, sentences)))
+        yield Page(_hotpotqa_title(title, reading), tuple(map(clean, sentences)))
 
 
 def _cirrus_pages(row: Record, lead_only: bool) -> Iterator[Page | Skipped]:
@@ -161,13 +201,19 @@ def _cirrus_pages(row: Record, lead_only: bool) -> Iterator[Page | Skipped]:
         yield Skipped(NOT_AN_ARTICLE)
         return
     title, language = clean(row["title"]), clean(row.get("language") or "")
-    if row.get("source_text"):  # `text` has lost its sections, and still holds the references.
-        yield read_wikitext(title, row["source_text"], Wiki({}, language, lead_only))
+    source = row.get("source_text") or ""
+    if row.get("page_type") == "redirect":
+        stated = (row.get("redirect_target") or {}).get("title")
+        target = clean((stated or redirect_target(source)).partition("#")[0])
+        yield Page(title, redirect=target, language=language) if target else Skipped(NOT_AN_ARTICLE)
+    elif source:  # `text` has lost its sections, and still holds the references.
+        wiki = Wiki({}, language, lead_only, frozenset(row.get("category") or ()))
+        yield read_wikitext(title, source, wiki)
     else:
         text, lead = row["text"], row.get("opening_text") or ""
         lead = lead if text.startswith(lead) else ""
         sections = [
-            (heading, split_sentences(part))
+            (heading, split_sentences(part, language))
             for heading, part in (
                 ("", lead),
                 ("Text" if lead else "", text[len(lead) :]),

@@ -8,7 +8,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -30,12 +30,12 @@ _PACKED = re.compile(r"(\.(bz2|gz|xz|zstd?))+$", re.I)
 _WIKI_HOST = re.compile(r"//([a-z-]+)\.(?:m\.)?wik[a-z]+\.org")
 
 
-@dataclass(frozen=True)
-class Skipped:
+class Skipped(NamedTuple):
     """Something that is not a usable page. `where` is given if it may be a fault to mend."""
 
     reason: str
     where: str = ""
+    source: str = ""
 
 
 class Job(NamedTuple):
@@ -45,9 +45,11 @@ class Job(NamedTuple):
     size: int
     convert: Callable[..., Iterable[Page | Skipped]]
     arguments: tuple[Any, ...]
+    line: int = 0
+    source: str = ""
 
 
-Items = Iterator[Job | Page | Skipped]
+Items = Iterator[Job | Skipped]
 
 
 class Unreadable(ValueError):
@@ -60,7 +62,8 @@ class Reading:
 
     scratch: Path
     lead_only: bool = False
-    note_titles: set[str] = field(default_factory=set)
+    as_format_2: bool = False
+    """Keep HotpotQA's titles escaped, and drop a row's other columns, as old runs saw them."""
 
 
 @dataclass
@@ -86,8 +89,16 @@ class Source:
         return Path(_PACKED.sub("", self.name))
 
     @cached_property
+    def suffix(self) -> str:
+        return self.plain_name.suffix.lower()
+
+    @cached_property
     def text(self) -> IO[str]:
         return as_text(self.stream)
+
+    def lines(self) -> Iterator[str]:
+        """A line over a page's limit comes in pieces."""
+        return iter(lambda: self.text.readline(MAX_PAGE), "")
 
     def on_disk(self) -> Path:
         """For a format that must seek. A packed file is first copied out."""

@@ -17,7 +17,7 @@ from localagent.retrieval.formats.source import (
     Source,
     Unreadable,
 )
-from localagent.retrieval.formats.webpage import read_html
+from localagent.retrieval.formats.wikihtml import read_wiki_html
 from localagent.retrieval.page import Page, clean
 from localagent.system.streams import cut_short
 
@@ -65,6 +65,6 @@ def _pages(path: Path, version: int, number: int, language: str) -> Iterator[Pag
             raise Unreadable(OVERSIZED)
         else:
             markup = bytes(item.content).decode(errors="replace")
-            yield read_html(title, "".join(_FOOTER.split(markup)[::2]), language)
+            yield read_wiki_html(title, "".join(_FOOTER.split(markup)[::2]), language)
     except RuntimeError:
         raise Unreadable("damaged") from None

@@ -1,0 +1,59 @@
+"""Several indexes, searched as one."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from localagent.retrieval.page import Page, title_key
+from localagent.retrieval.store import Store
+
+
+class Combined(Store):
+    """A word is as rare as it is in them all, so a small index's scores compare with the rest.
+
+    The order in which they are given does not matter. The largest one settles the stemmer, and
+    keeps its titles: a smaller one's page of the same title gets that index's number added.
+    """
+
+    suggests = True
+
+    def __init__(self, stores: Sequence[Store]) -> None:
+        distinct = {store.sha256: store for store in stores}.values()
+        self._stores = sorted(distinct, key=lambda store: (-store.articles, store.sha256))
+        self.sha256 = hashlib.sha256(" ".join(s.sha256 for s in self._stores).encode()).hexdigest()
+        self.stemmer, self.articles = self._stores[0].stemmer, sum(s.articles for s in self._stores)
+        self.format = max(store.format for store in stores)
+
+    def titled(self, key: str) -> list[Page]:
+        plain = key.rpartition(" (index ")[0] or key
+        pages = self._from_each(lambda store: store.titled(plain) + store.titled(key))
+        return [page for page in dict.fromkeys(pages) if title_key(page.title) == key]
+
+    def named(self, name: str) -> list[Page]:
+        return self._from_each(lambda store: store.named(name))
+
+    def spelt_like(self, key: str) -> list[Page]:
+        return self._from_each(lambda store: store.spelt_like(key))
+
+    def ranked(
+        self, query: str, limit: int, among: Store | None = None
+    ) -> list[tuple[float, Page]]:
+        hits = [
+            (score, self._distinct(page, number))
+            for number, store in enumerate(self._stores)
+            for score, page in store.ranked(query, limit, self)
+        ]
+        return sorted(hits, key=lambda hit: -hit[0])[:limit]
+
+    def frequency(self, term: str) -> int:
+        return sum(store.frequency(term) for store in self._stores)
+
+    def _from_each(self, find: Callable[[Store], list[Page]]) -> list[Page]:
+        stores = enumerate(self._stores)
+        return [self._distinct(page, number) for number, store in stores for page in find(store)]
+
+    def _distinct(self, page: Page, number: int) -> Page:
+        larger = (other for s in self._stores[:number] for other in s.titled(title_key(page.title)))
+        if any(other.title == page.title for other in larger):
+            return replace(page, title=f"{page.title} (index {number + 1})")
+        return page
