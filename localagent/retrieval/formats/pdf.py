@@ -3,15 +3,16 @@
 import re
 import statistics
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from localagent.retrieval.formats.layout import Line, document_page
 from localagent.retrieval.formats.source import MAX_PAGE, OVERSIZED, Unreadable
-from localagent.retrieval.page import Page
+from localagent.retrieval.page import LONGEST_HEADING, Page
 
-_HEADING_HEIGHT, _LONGEST_HEADING = 1.15, 80
-"""A short line in letters this much taller than the usual ones is a heading."""
+_HEADING_HEIGHT = 1.15
+"""A few words in letters this much taller than the usual ones are a heading."""
 _HYPHENATED = "\ufffe"
 _DOT_LEADER = re.compile(r"(?:\. ?){4,}")
 _NUMBER = re.compile(r"[0-9][0-9\u2212-]{1,40}")
@@ -34,12 +35,13 @@ def read_pdf(name: str, path: Path) -> Page:
     usual = statistics.median(height for text, _, height in found for _ in text[::10])
     heading_heights = {height for _, _, height in found if height > _HEADING_HEIGHT * usual}
     levels = {height: n for n, height in enumerate(sorted(heading_heights, reverse=True), 1)}
-    lines = [
-        Line(text, page, "heading", levels[height])
-        if height in levels and len(text) <= _LONGEST_HEADING
-        else Line(text, page, "wrapped")
-        for text, page, height in found
-    ]
+    lines: list[Line] = []
+    for (page, level), group in groupby(found, lambda line: (line[1], levels.get(line[2], 0))):
+        texts = [text for text, _, _ in group]
+        if level and len(heading := " ".join(texts)) <= LONGEST_HEADING:
+            lines.append(Line(heading, page, "heading", level))
+        else:
+            lines += [Line(text, page, "wrapped") for text in texts]
     return document_page(name, "", lines)
 
 
