@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The shop and cooking adapters beside their baselines. Run it again to resume.
 #   benchmarks/worlds.sh WEBSHOP OUT [N]
-# WEBSHOP holds the shop's files. The untaught model is slow: N limits it to the first N tasks.
+# WEBSHOP is a folder named webshop, with the shop's files. The untaught model is slow: N limits it to the first N tasks.
 set -euo pipefail
 webshop=$1 out=$2 limit=${3:-200}
 
@@ -12,6 +12,9 @@ cook() {
 }
 
 shop taught
+shop reworded --reworded
+localagent teach "$(dirname "$0")/recipes/shop-brief.toml" --data "$(dirname "$webshop")" --out "$out/brief.gguf"
+shop brief --adapter "$out/brief.gguf"
 shop teacher --policy teacher
 shop first-hit --policy first-hit
 cook taught
@@ -19,5 +22,6 @@ cook teacher --policy teacher
 cook random --policy random
 shop untaught --adapter none --compaction recall --limit "$limit"
 cook untaught --adapter none --compaction notes --limit "$limit"
-localagent report "$out"/shop/{taught,untaught,first-hit,teacher}
+localagent report "$out"/shop/{taught,brief,untaught,first-hit,teacher}
+localagent report "$out/shop/reworded"
 localagent report "$out"/cooking/{taught,untaught,random,teacher}

@@ -23,7 +23,10 @@ STORIES = {
 
 
 class ScriptedModel:
-    """Takes `actions` in order, and answers `chains` when sampled. A word is a token."""
+    """Takes `actions` in order, and answers `chains` when sampled. A word is a token.
+
+    An action may come with a thought, as `thought > action`.
+    """
 
     def __init__(self, actions=(), chains=(), context_size=100_000):
         self.actions, self.chains, self.context_size = iter(actions), chains, context_size
@@ -37,7 +40,8 @@ class ScriptedModel:
     def complete(self, prompt, form, seed, on_text):
         self.prompts.append(prompt)
         self.forms.append(form)
-        return Decision("a thought" if form.thought_tokens else "", next(self.actions), 10, 5)
+        thought, _, action = next(self.actions).rpartition(" > ")
+        return Decision((thought or "a thought") if form.thought_tokens else "", action, 10, 5)
 
     def sample(self, prompt, form, seeds):
         for number, answer in enumerate(self.chains[: len(seeds)]):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from support import ROOT, ScriptedModel
 
-from localagent import Decision, Household, Shop, TextWorld, Toolbox, Wikipedia
+from localagent import Agent, Decision, Household, Shop, TextWorld, Toolbox, Wikipedia
 from localagent.agents.aiso import reader
 from localagent.agents.aiso.features import Features
 from localagent.agents.aiso.heads import Head
@@ -93,6 +93,8 @@ def test_a_run_from_before_index_3_sees_its_corpus_as_it_did(cli, runs):
 
 
 PROMPTS = json.loads((ROOT / "tests/stored/prompts-1.json").read_text())
+RETAUGHT = {"household": "household-templates", "shop": ROOT / "tests/stored/adapter-1.gguf"}
+"""Where the adapters are that had these names when the prompts were stored."""
 TASKS = {
     "household put-two": lambda pages: Household.generated("put-two", 3),
     "household examine": lambda pages: Household.generated("examine", 1, "put"),
@@ -107,11 +109,16 @@ TASKS = {
 @pytest.mark.parametrize("name", PROMPTS)
 def test_a_shipped_adapter_gets_the_prompt_that_it_was_taught_on(name, sample):
     stored, task = PROMPTS[name], TASKS[name](sample)
-    settings = settings_for(task.briefing, find_adapter(stored["adapter"]), {})
+    adapter = find_adapter(RETAUGHT.get(stored["adapter"], stored["adapter"]))
+    settings = settings_for(task.briefing, adapter, {})
     steps = scripted(Decision(*step) for step in stored["steps"][:-1])
     attempt = run_attempt(task, steps, Settings(max_steps=50))
     prompt = build_prompt(attempt, task.briefing, settings, ScriptedModel())
     assert [prompt.system, prompt.task, *prompt.transcript] == stored["prompt"]
+
+
+def test_a_version_1_adapter_plays_with_the_notes_of_its_time(model_path):
+    assert Agent(model_path, RETAUGHT["shop"]).run(Shop(None, 2)).won
 
 
 def test_aiso_gets_the_features_that_it_was_taught_on(sample):

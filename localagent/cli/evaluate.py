@@ -28,7 +28,7 @@ from localagent.envs import benchmarks
     metavar="NAME",
     help="Who acts: model, or a baseline such as random, teacher or first-hit.",
 )
-@shared.human_goals_option
+@shared.goal_options
 @shared.corpus_options
 @shared.search_options
 @shared.worker_options

@@ -69,6 +69,15 @@ def say_game_over(episode: Episode, err: bool = False) -> None:
     say(text, err=err, bold=True)
 
 
+def say_what_changed(episode: Episode, changes: list[str]) -> None:
+    """The end of a person's own goal, which nothing can score."""
+    if episode.stop_reason == "finished":
+        say("The agent says that it is done. Nothing checks that, so read what changed.", bold=True)
+    else:
+        say(f"The agent did not finish: {episode.stop_reason}.", bold=True)
+    say("\n".join(f"  {change}" for change in changes or ["Nothing changed."]))
+
+
 def say_answer(episode: Episode, err: bool = False) -> None:
     if episode.answer is None:
         why = _WHY_NO_ANSWER.get(episode.stop_reason or "", episode.stop_reason)

@@ -105,8 +105,13 @@ wording_option = click.option(
     default="move",
     help="How a generated game says to put an object down.",
 )
-human_goals_option = click.option(
-    "--human-goals", is_flag=True, help="Use the goals that people wrote for ALFWorld or WebShop."
+goal_options = _together(
+    click.option(
+        "--human-goals",
+        is_flag=True,
+        help="Use the goals that people wrote for ALFWorld or WebShop.",
+    ),
+    click.option("--reworded", is_flag=True, help="Word a shop's goals as people might type them."),
 )
 worker_options = _together(
     click.option("--workers", type=POSITIVE, default=1, help="Local processes to run tasks in."),

@@ -12,7 +12,7 @@ import click
 from localagent.agents.strategies import refuse_for_a_game
 from localagent.cli import options as shared
 from localagent.cli.approval import approval_arguments
-from localagent.cli.live import Live, episode_json, say_game_over
+from localagent.cli.live import Live, episode_json, say_game_over, say_what_changed
 from localagent.cli.terminal import keeping_stdout_clean, say, say_json
 from localagent.core.actions import parse_action
 from localagent.core.benchmark import Task
@@ -32,7 +32,10 @@ _THOUGHT = re.compile(r"(.*)>(?![^\[]*\])")  # Not the `>` of `click[next >]`.
 @click.option("--task", type=click.Choice(TASK_KINDS), help="The household task to generate.")
 @shared.wording_option
 @click.option("--data", type=shared.PATH, help="WebShop's files, in place of the sample shop.")
-@shared.human_goals_option
+@shared.goal_options
+@click.option(
+    "--goal", metavar="TEXT", help="Your own chore or shopping request. It gets no score."
+)
 @click.option("--human", is_flag=True, help="Play it yourself.")
 @click.option(
     "--save", type=shared.PATH, metavar="RUN", help="Add your game to a run, for `teach`."
@@ -49,25 +52,43 @@ def play(game: Path | None, human: bool, save: Path | None, as_json: bool, **opt
 
     if save and not human:
         raise click.UsageError("--save keeps --human games. `eval` records a model's.")
+    if human and options["goal"] is not None:
+        raise click.UsageError("--goal is for the agent to follow. Leave out --human.")
     data = options["data"] and str(options["data"])
     selection = shared.selection(options, data=data, first_seed=options["seed"])
+    changes = None
     with keeping_stdout_clean(as_json):
         spec, task = find_game(game, selection)
-        environment = spec.open(task)
-        if human:
+        if selection.goal is not None:
+            episode, changes = _follow_the_goal(spec, options, as_json)
+        elif human:
             steps = {"max_steps": options["max_steps"]} if options["max_steps"] else {}
             spec = replace(spec, policy="human", overrides={"loop_guard": False} | steps)
-            episode = _play_by_hand(environment, spec, task, save, as_json)
+            episode = _play_by_hand(spec.open(task), spec, task, save, as_json)
         else:
+            environment = spec.open(task)
             if not spec.is_custom:
                 refuse_for_a_game(options["strategy"])
             agent = shared.load_agent(options, spec.world)
             episode = agent.run(environment, watcher=Live(as_json), **approval_arguments(options))
     if as_json:
         ending = {"won": episode.won, "lost": episode.lost, "score": episode.result.reward}
-        say_json(episode_json(episode) | ending)
-    else:
+        say_json(episode_json(episode) | ending | ({} if changes is None else {"changes": changes}))
+    elif changes is None:
         say_game_over(episode)
+    else:
+        say_what_changed(episode, changes)
+
+
+def _follow_the_goal(
+    spec: "RunSpec", options: dict[str, Any], err: bool
+) -> tuple[Episode, list[str]]:
+    refuse_for_a_game(options["strategy"])
+    agent, own_goal = shared.load_agent(options, spec.world), spec.world.own_goal
+    assert own_goal
+    environment = own_goal(spec.selection, agent.run)
+    episode = agent.run(environment, watcher=Live(err), **approval_arguments(options))
+    return episode, environment.changes(episode.result)
 
 
 def _play_by_hand(

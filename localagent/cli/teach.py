@@ -21,7 +21,8 @@ def teach(
 ) -> None:
     """Train a LoRA adapter. The same command resumes.
 
-    RECIPE is a TOML file, or household, cooking, shop, tools, questions or aiso.
+    RECIPE is a TOML file, or one of these: household, household-templates, cooking, shop, tools,
+    questions, aiso.
     """
     from localagent.teaching import course
 

@@ -47,6 +47,8 @@ class Selection:
     corpus_format: int | None = None
     """No option: a run that an earlier release began searches a `--corpus` as that release did."""
     near_miss: str = "passages"
+    goal: str | None = None
+    reworded: bool = False
 
     @property
     def seeds(self) -> range:
@@ -73,7 +75,7 @@ class Benchmark:
     open: Callable[[Task, Selection], Environment]
     tasks: Callable[[Selection], Tasks] = seeded_tasks
     options: tuple[str, ...] = ("generated",)
-    """Which it accepts of `data`, `generated`, `split`, `human_goals` and `task`."""
+    """Which it accepts of `data`, `generated`, `split`, `human_goals`, `reworded` and `task`."""
     generates_from_data: bool = False
     """Whether `data` and `generated` go together."""
     check: Callable[[Selection, bool], Selection] = lambda selection, acts: selection

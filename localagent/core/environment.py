@@ -40,6 +40,12 @@ class Environment(Protocol):
     def step(self, action: Action) -> Observation: ...
 
 
+class Unscored(Environment, Protocol):
+    """A person's own goal. They judge it by what has changed."""
+
+    def changes(self, attempt: Attempt) -> list[str]: ...
+
+
 @dataclass(frozen=True)
 class Briefing:
     """How a kind of environment is presented to a model.

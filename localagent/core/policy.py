@@ -27,6 +27,10 @@ class Decision:
     log_probability: float = 0.0
 
 
+class Mistake(Decision):
+    """A teacher's deliberate error. The student reads it, and learns only what follows."""
+
+
 Policy = Callable[[Attempt, Options], Decision | None]
 """From the attempt so far to the next decision, or None to give up."""
 

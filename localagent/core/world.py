@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from localagent.core.benchmark import Benchmark, Selection, Task
-from localagent.core.environment import Briefing
+from localagent.core.environment import Briefing, Environment, Unscored
+from localagent.core.episode import Episode
 
 RANDOM = "random"
 """The baseline that picks among an engine's valid commands."""
@@ -29,3 +30,5 @@ class World:
     """The more exact world that a selection's tasks belong to."""
     game_file: Callable[[Path, Selection], tuple[Selection, Task] | None] = lambda *_: None
     """The task in a file that `play` is given, if the file is one of this world's."""
+    own_goal: Callable[[Selection, Callable[[Environment], Episode]], Unscored] | None = None
+    """The task for `selection.goal`. It is given a way to run the agent, to read the goal first."""

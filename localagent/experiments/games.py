@@ -9,6 +9,8 @@ from localagent.envs import WORLDS, benchmarks, world_named
 from localagent.experiments.spec import RunSpec
 from localagent.system.user_code import is_reference
 
+MAX_GOAL = 500
+
 
 def find_game(game: Path | None, selection: Selection) -> tuple[RunSpec, Task]:
     """With no `game`, a generated task of the table's first world."""
@@ -16,9 +18,11 @@ def find_game(game: Path | None, selection: Selection) -> tuple[RunSpec, Task]:
     spec = RunSpec(name, replace(selection, generated=1)) if name else None
     if selection.task and not (spec and "task" in spec.benchmark.options):
         raise UsageError(f"--task picks another world's game. Leave it out to play {game}.")
-    if selection.data and not (spec and spec.benchmark.generates_from_data):
+    if (selection.data or selection.reworded) and not (spec and spec.benchmark.generates_from_data):
         worlds = [f"`play {n}`" for n, one in _playable().items() if one.generates_from_data]
-        raise UsageError(f"--data is for {' and '.join(worlds)}.")
+        raise UsageError(f"--data and --reworded are for {' and '.join(worlds)}.")
+    if selection.goal is not None:
+        return _for_own_goal(spec), Task("goal")
     if spec:
         spec = spec.checked()
         return spec, spec.tasks()[0][0]
@@ -35,6 +39,19 @@ def find_game(game: Path | None, selection: Selection) -> tuple[RunSpec, Task]:
     raise LocalAgentError(
         f"There is no game file at {game}. Give a path, {', '.join(others)} or {last}."
     )
+
+
+def _for_own_goal(spec: RunSpec | None) -> RunSpec:
+    if not (spec and spec.world.own_goal):
+        worlds = [f"`play {name}`" for name in _playable() if world_named(name).own_goal]
+        raise UsageError(f"--goal is for {' and '.join(worlds)}. Other games set their own.")
+    selection = spec.selection
+    if selection.task or selection.human_goals or selection.reworded:
+        raise UsageError("--goal is the task. Leave out --task, --human-goals and --reworded.")
+    goal = " ".join((selection.goal or "").split())
+    if not 0 < len(goal) <= MAX_GOAL:
+        raise UsageError(f"--goal has {len(goal):,} characters. Write from 1 to {MAX_GOAL}.")
+    return replace(spec, selection=replace(selection, goal=goal)).checked()
 
 
 def _benchmark_name(game: Path | None) -> str | None:

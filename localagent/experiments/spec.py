@@ -71,12 +71,18 @@ class RunSpec:
             known = ", ".join([MODEL, *world.policies])
             raise UsageError(f"There is no --policy {spec.policy} for these tasks. Use: {known}.")
         spec.tasks()
-        if spec.policy != MODEL:
-            return replace(spec, model=replace(spec.model, model="", adapter=None))
-        spec = replace(spec, model=choose_model(spec.model, strategy, world, progress=progress))
+        if spec.policy == MODEL:
+            spec = replace(spec, model=choose_model(spec.model, strategy, world, progress=progress))
+        else:
+            spec = replace(spec, model=replace(spec.model, model="", adapter=None))
         if earlier := earlier_manifest(out):
             selection = replace(spec.selection, corpus_format=earlier.corpus_format)
             spec = replace(spec, selection=selection)
+            begun_with = earlier.protocol["notes_version"]
+            if begun_with < spec.settings().notes_version and not spec.model.adapter:
+                spec = replace(spec, overrides={"notes_version": begun_with} | spec.overrides)
+        if spec.policy != MODEL:
+            return spec
         if earlier and "search" not in earlier.settings:
             # It was begun by a release that had only the plain search.
             return replace(spec, overrides={"search": "plain"} | spec.overrides)
@@ -98,7 +104,7 @@ class RunSpec:
     def _check_options(self) -> None:
         selection, benchmark = self.selection, self.benchmark
         sources = " or ".join(f"--{o}" for o in ("data", "generated") if o in benchmark.options)
-        for option in ("data", "generated", "split", "human_goals", "task"):
+        for option in ("data", "generated", "split", "human_goals", "reworded", "task"):
             if getattr(selection, option) and option not in benchmark.options:
                 raise UsageError(
                     f"{self.name} takes no --{option.replace('_', '-')}. Leave it out."
@@ -135,7 +141,7 @@ class RunSpec:
             Inputs(data=selection.data, corpus=selection.corpus, maker=maker),
             {"near_miss": selection.near_miss}
             | {"scoring_version": len(self.benchmark.corrections) + 1}
-            | ({"human_goals": True} if selection.human_goals else {})
+            | {name: True for name in ("human_goals", "reworded") if getattr(selection, name)}
             | strategy_named(settings.strategy).options(selection),
             benchmark=CUSTOM if maker else self.name,
             policy=stored_id(world.policies.get(self.policy, self.policy)),

@@ -22,7 +22,7 @@ from localagent.core.settings import derive_seed, layered
 from localagent.envs import WORLDS, world_named
 from localagent.envs.wikipedia.environment import Wikipedia
 from localagent.envs.wikipedia.teacher import Oracle
-from localagent.llm.adapter import Adapter, Base, Card, Figures
+from localagent.llm.adapter import Adapter, Base, Card, Figures, find_adapter, shipped
 from localagent.llm.catalogue import catalogue, find_model
 from localagent.llm.model import LlamaModel
 from localagent.system.files import sha256_of
@@ -32,7 +32,7 @@ from localagent.system.user_code import load_function
 from localagent.teaching.demonstrations import Demonstration, demonstrate, from_run, slipping
 from localagent.teaching.questions import data_files, pooled_questions
 from localagent.teaching.recipe import Round, read_recipe, recipe_table
-from localagent.teaching.sequences import batches, sequences
+from localagent.teaching.sequences import batches, packed, sequences
 from localagent.teaching.training import OutOfTime, Training, workplace
 
 
@@ -67,6 +67,9 @@ class _Course:
         self.recipe, self.rounds, self.folder = read_recipe(name)
         recipe, self.data, self.progress = self.recipe, data or self.folder, progress
         self.training = Training(recipe.minutes if minutes is None else minutes, progress)
+        self.start = None
+        if start := recipe.start:
+            self.start = find_adapter(start if start in shipped() else self.folder / start)
         self.method = layered(recipe.settings).strategy
         self.recorded = {
             run: from_run(self.folder / run, self.method) for one in self.rounds for run in one.runs
@@ -103,6 +106,9 @@ class _Course:
         base = beside if recipe.base not in catalogue() and beside.exists() else recipe.base
         self.base = LlamaModel(find_model(base, progress=self.progress))
         self.student = Student(self.base.path, recipe.rank, recipe.seed, recipe.bfloat16)
+        if self.start:
+            self.start.require(self.base.path, self.base.header)
+            self.student.start_from(self.start.path)
         try:
             for number, one in enumerate(self.rounds):
                 self.carried |= one.settings or {}
@@ -180,6 +186,7 @@ class _Course:
                 "match the environment's verbs."
             )
         rng = random.Random(derive_seed(self.recipe.seed, number, "order"))
+        data = packed(data, one.pack, rng) if one.pack else data
         order = [batch for _ in range(one.epochs) for batch in batches(data, rng)]
         save = partial(self.student.learner.save, self._file(number, "pt"))
         label = f"Round {number + 1}: training"
@@ -198,9 +205,11 @@ class _Course:
         inputs = [self.folder / name for name in code if name.endswith(".py")]
         inputs += [self.folder / run / "episodes.jsonl" for one in rounds for run in one.runs]
         inputs += [file for one in rounds for file in self._question_files(one)]
+        inputs += [self.start.path] if self.start else []
         tables = [{k: v for k, v in asdict(one).items() if v is not None} for one in rounds]
         history = asdict(self.recipe) | {"rounds": tables, "minutes": None}
-        for key in ("bfloat16", "data"):  # Work folders from before these keys keep their names.
+        # Work folders from before these keys keep their names.
+        for key in ("bfloat16", "data", "start"):
             if not history[key]:
                 del history[key]
         identity = [history, self.base.header.fingerprint, [sha256_of(path) for path in inputs]]

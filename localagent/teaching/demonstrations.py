@@ -9,7 +9,7 @@ from localagent.agents.loop import run_attempt
 from localagent.core.environment import Environment
 from localagent.core.episode import METHODS, Attempt, acts, thinks
 from localagent.core.errors import LocalAgentError
-from localagent.core.policy import Decision, Options, Policy
+from localagent.core.policy import Decision, Mistake, Options, Policy
 from localagent.core.settings import Settings
 from localagent.core.validate import from_stored
 
@@ -39,6 +39,7 @@ def demonstrate(
 ) -> Demonstration:
     """The teacher plays. `learner` may overrule it `mistakes` times, and the teacher recovers."""
     taught: list[bool] = []
+    deliberate: list[bool] = []
 
     def decide(attempt: Attempt, options: Options) -> Decision | None:
         right = teacher(attempt, options)
@@ -46,10 +47,12 @@ def demonstrate(
             return None
         tried = learner(attempt, options) if learner and taught.count(False) < mistakes else None
         taught.append(tried is None or tried.action == right.action)
+        deliberate.append(isinstance(right, Mistake))
         return right if taught[-1] else tried
 
     attempt = run_attempt(environment, decide, replace(settings, force_answer=False), method)
-    kept = [wanted and step.well_formed for wanted, step in zip(taught, attempt.steps, strict=True)]
+    marks = zip(taught, deliberate, attempt.steps, strict=True)
+    kept = [wanted and not mistaken and step.well_formed for wanted, mistaken, step in marks]
     return Demonstration(attempt, tuple(kept))
 
 

@@ -28,6 +28,7 @@ class Round:
     environment: str | None = None
     settings: dict[str, Any] | None = None
     questions: list[str] | None = None
+    pack: int | None = None
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Recipe:
     settings: dict[str, Any] = field(default_factory=dict)
     bfloat16: bool | None = None
     data: str | None = None
+    start: str | None = None
 
 
 def recipe_table(name: str) -> tuple[dict[str, Any], Path]:

@@ -14,10 +14,14 @@ BATCH_SIZE = 2
 
 @dataclass(frozen=True)
 class Sequence:
-    """`targets` are the positions of the tokens that the student must learn to write."""
+    """`targets` are the positions of the tokens that the student must learn to write.
+
+    Several may be packed into one. `starts` then says where each begins, and none sees another.
+    """
 
     tokens: list[int]
     targets: list[int]
+    starts: tuple[int, ...] = (0,)
 
 
 def sequences(
@@ -36,6 +40,20 @@ def sequences(
         earlier = found.pop().targets if extends else []
         found.append(Sequence(tokens, [*earlier, *range(len(prompt), len(tokens))]))
     return found
+
+
+def packed(data: list[Sequence], size: int, rng: random.Random) -> list[Sequence]:
+    """Join sequences at random, up to `size` tokens. A short one alone is mostly overhead."""
+    packs: list[Sequence] = []
+    for one in rng.sample(data, len(data)):
+        fitting = (n for n, pack in enumerate(packs) if len(pack.tokens) + len(one.tokens) <= size)
+        if (number := next(fitting, None)) is None:
+            packs.append(one)
+            continue
+        pack, start = packs[number], len(packs[number].tokens)
+        targets = [*pack.targets, *(start + target for target in one.targets)]
+        packs[number] = Sequence(pack.tokens + one.tokens, targets, (*pack.starts, start))
+    return packs
 
 
 def batches(data: list[Sequence], rng: random.Random) -> list[list[Sequence]]:

@@ -6,6 +6,7 @@ second download and the student learns on the numbers that it will be used with.
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -43,12 +44,16 @@ class Student:
         self.learner = Learner(self._llama)
         self._weights = self.learner.weights
 
-    def logits(self, tokens: list[int], positions: list[int]) -> Any:
-        """The logits that predict the token at each of `positions`, and no others."""
-        ids = torch.tensor([tokens], device=self.device)
+    def logits(self, sequence: Sequence) -> Any:
+        """The logits that predict each of its targets, and no others."""
+        bounds = pairwise([*sequence.starts, len(sequence.tokens)])
+        # Where the positions start again, transformers masks out all that came before.
+        places = [place for start, end in bounds for place in range(end - start)]
+        ids, positions = torch.tensor([[sequence.tokens], [places]], device=self.device)
         with self._precision():
-            hidden = self._llama.model(ids, use_cache=False).last_hidden_state[0]
-            return self._llama.lm_head(hidden[[position - 1 for position in positions]]).float()
+            read = self._llama.model(ids, position_ids=positions, use_cache=False)
+            before = read.last_hidden_state[0, [target - 1 for target in sequence.targets]]
+            return self._llama.lm_head(before).float()
 
     def learn(self, batch: list[Sequence], learning_rate: float) -> float:
         """One gradient step. Returns the loss per token."""
@@ -60,7 +65,7 @@ class Student:
 
     def _gradients(self, sequence: Sequence) -> tuple[float, Any]:
         wanted = torch.tensor([sequence.tokens[p] for p in sequence.targets], device=self.device)
-        logits = self.logits(sequence.tokens, sequence.targets)
+        logits = self.logits(sequence)
         loss = torch.nn.functional.cross_entropy(logits, wanted, reduction="sum")
         return loss.item(), torch.autograd.grad(loss / _TYPICAL_TARGETS, [*self._weights.values()])
 
@@ -72,6 +77,24 @@ class Student:
                 values = values[rotary_order(len(values), heads)]
             halves.append((layer, half, values))
         write_adapter(path, "llama", config.num_hidden_layers, halves, card)
+
+    def start_from(self, adapter: Path) -> None:
+        """Take the weights of an exported adapter, which must be of this base and rank."""
+        config = self._llama.config
+        names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config.num_hidden_layers)
+        tensors = {tensor.name: tensor for tensor in gguf.GGUFReader(adapter).tensors}
+        for name, weight in self._weights.items():
+            layer, _, half = name.lower().partition(".lora_")
+            tensor = tensors.get(f"{names.get_name(layer)}.weight.lora_{half[0]}")
+            if tensor is None or tensor.data.shape != weight.shape:
+                raise LocalAgentError(
+                    f"{adapter} has another rank or other layers than the recipe's student. "
+                    "Give the recipe that adapter's `rank`, or leave out `start`."
+                )
+            values = dequantised(tensor)
+            if half[0] == "b" and (heads := _rotated_heads(layer, config)):
+                values = values[np.argsort(rotary_order(len(values), heads))]
+            weight.data.copy_(torch.from_numpy(values))
 
 
 def _rotated_heads(layer: str, config: Any) -> int | None:

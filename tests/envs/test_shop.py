@@ -7,15 +7,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import write_rows
 
-from localagent import Action, LocalAgentError, Shop
+from localagent import Action, Decision, LocalAgentError, Shop
 from localagent.agents.loop import run_attempt
+from localagent.agents.policies import scripted
 from localagent.core.settings import Settings
 from localagent.envs.shop.catalogue import open_catalogue
 from localagent.envs.shop.goals import SPLITS, Goal, make_goal, split_of
+from localagent.envs.shop.lessons import choosing, reading
 from localagent.envs.shop.notes import compact
-from localagent.envs.shop.pages import hits_in, request_in
+from localagent.envs.shop.pages import hits_in
 from localagent.envs.shop.reward import _plain_colour, reward, type_factor
 from localagent.envs.shop.teacher import teach_shopping
+from localagent.envs.shop.wordings import _wordings
 
 
 def official(number, **changes):
@@ -132,25 +135,6 @@ def test_the_reward_follows_webshops_rules():
     assert type_factor(replace(target, title="Oak aa bb cc dd ee ff gg hh ii jj"), other) == 0.1
 
 
-def test_a_template_goals_option_must_match_its_name_and_value_together():
-    (stool,) = open_catalogue(None).search("tripod", 1)
-    goal = Goal("", stool, [], ["large"], 999, names=("size",))
-    scores = {size: reward(goal, stool, [size]) for size in ("large", "x-large", "large tall")}
-    assert scores == {"large": 1, "x-large": 0.5, "large tall": 0.5}
-
-
-def test_replay_names_the_correction_that_changed_a_score(cli):
-    cli("eval", "webshop", "--generated", 1, "--policy", "first-hit", "--out", "run")
-    episode = json.loads(Path("run/episodes.jsonl").read_text())
-    episode["attempts"][0]["reward"] = 0.123
-    write_rows("run/episodes.jsonl", [episode])
-    assert "corrected" not in cli("replay", "run").out
-    manifest = json.loads(Path("run/manifest.json").read_text())
-    del manifest["options"]["scoring_version"]
-    Path("run/manifest.json").write_text(json.dumps(manifest))
-    assert "`x-large` no longer passes for `large`" in cli("replay", "run").out
-
-
 def test_real_splits_share_no_product_and_only_a_colour_makes_a_goal_unwinnable(data):
     catalogue = open_catalogue(data / "webshop")
     goals = {split: [make_goal(catalogue, split, n) for n in range(300)] for split in SPLITS}
@@ -176,9 +160,53 @@ def test_the_teacher_goes_back_for_a_missing_option_and_the_notes_drop_what_it_o
     assert [step.action for step in attempt.steps].count("click[< prev]") == 3
     assert len(hits_in(attempt.steps[0].observation)) == 5
     assert [len(text.splitlines()) for text in compact(attempt, "notes")[1:8:2]] == [4, 3, 2, 1]
-    recalled, left = compact(attempt, "recall"), int(request_in(attempt.task)[1]) - 5
-    assert recalled[1].startswith(f"${left} under b000000000 Stool\n")
-    assert recalled[8] == "%: &"
+    assert compact(attempt, "recall")[8] == "%: &\nwant &"
+
+
+def test_the_notes_keep_every_option_and_take_the_price_from_the_thought_alone(files):
+    def notes(thought):
+        steps = [Decision(thought, "search[stool]"), Decision("", "click[b000000001]")]
+        shop = Shop(files, request="a BLUE stool, and price lower than 10.00 dollars")
+        return compact(run_attempt(shop, scripted(steps), Settings()), "recall")
+
+    rows = [official(0), official(1, pricing="$5")]
+    (files / "items_shuffle_1000.json").write_text(json.dumps(rows))
+    _, hits, item = notes("search")
+    assert (len(hits.splitlines()), item) == (2, "color: red | black; blue")
+    _, hits, item = notes("under $10, want blue")
+    assert (hits, item) == ("$5 b000000001 Oak Stool Model1", "color: red | black; blue\nwant blue")
+
+
+def test_a_template_goals_option_must_match_its_name_and_value_together():
+    (stool,) = open_catalogue(None).search("tripod", 1)
+    goal = Goal("", stool, [], ["large"], 999, names=("size",))
+    scores = {size: reward(goal, stool, [size]) for size in ("large", "x-large", "large tall")}
+    assert scores == {"large": 1, "x-large": 0.5, "large tall": 0.5}
+
+
+@given(st.integers())
+def test_rewording_changes_only_the_words(seed):
+    plain, loose = (make_goal(open_catalogue(None), None, seed, reworded=r) for r in (False, True))
+    assert replace(loose, text=plain.text) == plain
+    assert loose.text != plain.text
+    assert plain.phrase in loose.text and f"{plain.cap:.0f}" in loose.text
+
+
+def test_no_lesson_has_a_reported_goals_form_of_request():
+    taught, reported = _wordings("train"), _wordings("report")
+    assert not {*taught["requests"]} & {*reported["requests"]}
+
+
+def test_replay_names_the_correction_that_changed_a_score(cli):
+    cli("eval", "webshop", "--generated", 1, "--policy", "first-hit", "--out", "run")
+    episode = json.loads(Path("run/episodes.jsonl").read_text())
+    episode["attempts"][0]["reward"] = 0.123
+    write_rows("run/episodes.jsonl", [episode])
+    assert "corrected" not in cli("replay", "run").out
+    manifest = json.loads(Path("run/manifest.json").read_text())
+    del manifest["options"]["scoring_version"]
+    Path("run/manifest.json").write_text(json.dumps(manifest))
+    assert "`x-large` no longer passes for `large`" in cli("replay", "run").out
 
 
 @pytest.mark.parametrize(
@@ -206,3 +234,13 @@ def test_eval_reports_score_and_success_and_replays(cli, data):
     metrics = cli("eval", "webshop", *flags, "--out", "run", "--json").json["metrics"]
     assert 0 <= metrics["success"] < metrics["score"] < 1
     assert cli("replay", "run").status == 0
+
+
+@pytest.mark.parametrize("source", [reading, choosing])
+def test_a_lesson_names_the_price_and_searches_for_the_requests_own_words(data, source):
+    for seed in range(20):
+        lesson = source(seed, data / "webshop")
+        attempt = run_attempt(lesson, lesson.teacher, Settings())
+        assert lesson.teacher.product in attempt.task
+        assert attempt.steps[0].thought.startswith(f"under ${lesson.teacher.cap:.0f}, want ")
+        assert attempt.steps[0].action.startswith(f"search[{lesson.teacher.product}")

@@ -84,15 +84,18 @@ def test_so_is_each_baselines(cli, name, policy, tasks):
 
 
 def test_an_adapter_keeps_the_notes_that_it_was_taught_on():
-    old = world_named("shop").briefing()
+    old = world_named("household").briefing()
     new = replace(old, compact=lambda attempt, level: ["new"], earlier_notes=(old.compact,))
 
     def task_as_shown(adapter, **given):
         settings = settings_for(new, adapter, {"compaction": "notes", "shots": 0} | given)
         return build_prompt(Attempt("old"), new, settings, ScriptedModel()).task
 
-    assert (task_as_shown(None), task_as_shown(find_adapter("shop"))) == ("new", "old")
-    with pytest.raises(LocalAgentError, match="no version 3 of the shop notes"):
+    assert (task_as_shown(None), task_as_shown(find_adapter("household-templates"))) == (
+        "new",
+        "old",
+    )
+    with pytest.raises(LocalAgentError, match="no version 3 of the household notes"):
         task_as_shown(None, notes_version=3)
 
 
@@ -102,4 +105,4 @@ def test_a_run_does_not_resume_across_a_change_of_notes(cli):
     manifest = json.loads(Path("run/manifest.json").read_text())
     manifest["settings"]["notes_version"] += 1
     Path("run/manifest.json").write_text(json.dumps(manifest))
-    assert "notes_version (2 against 1)" in cli(*run).err
+    assert "notes_version (3 against 2)" in cli(*run).err

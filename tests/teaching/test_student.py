@@ -1,3 +1,4 @@
+import random
 from pathlib import Path
 
 import gguf
@@ -11,7 +12,7 @@ from localagent.llm.adapter import find_adapter
 from localagent.llm.context import Context, Run
 from localagent.llm.model import LlamaModel
 from localagent.teaching.demonstrations import Demonstration
-from localagent.teaching.sequences import sequences
+from localagent.teaching.sequences import Sequence, packed, sequences
 
 
 @pytest.mark.parametrize(("context", "trimmed"), [(None, False), (260, True)])
@@ -60,6 +61,26 @@ def test_an_exported_adapter_gives_pefts_logits(model_path):
     # llama.cpp quantises activations too, which alone moves logits by about 0.1.
     assert error(Path("lora.gguf")) < 0.2
     assert error(None) > 0.5
+
+
+def test_a_student_that_starts_from_an_adapter_has_its_weights_and_keeps_a_pack_apart(model_path):
+    torch = pytest.importorskip("torch")
+    pytest.importorskip("peft")
+    from localagent.teaching.student import Student
+
+    student, adapter = Student(model_path, rank=16, seed=0), find_adapter("household-templates")
+    student.start_from(adapter.path)
+    student.export(Path("again.gguf"), {})
+    before, after = (
+        {tensor.name: tensor.data for tensor in gguf.GGUFReader(path).tensors}
+        for path in (adapter.path, "again.gguf")
+    )
+    assert all(np.array_equal(before[name], after[name]) for name in before)
+
+    alone = Sequence(list(range(2000, 2012)), [3, 11])
+    (pack,) = packed([alone, alone], 24, random.Random(0))
+    with torch.no_grad():
+        assert torch.allclose(student.logits(pack), student.logits(alone).repeat(2, 1), atol=0.01)
 
 
 def test_the_wrong_base_is_refused(model_path):

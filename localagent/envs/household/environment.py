@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from localagent.core.environment import Briefing, Observation
@@ -66,5 +66,6 @@ def household_briefing(wording: str = "move") -> Briefing:
     return bundled_briefing(
         "household",
         compact=compact,
+        earlier_notes=(partial(compact, follows_readings=False),),
         settings={"max_steps": 50, "thought_tokens": 48, "repeats": False},
     )

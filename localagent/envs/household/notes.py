@@ -3,12 +3,17 @@
 `brief` drops the filler and keeps every name. `notes` also lists the places not yet searched,
 at the moments when a searcher must pick a new kind of place. `recall` adds, once something
 has been taken, where the things that the task names were seen.
+
+When a thought restates the goal in the game's terms, the notes follow that reading in place of the
+task's text, and say it back. They never read a person's words themselves.
 """
 
 from collections.abc import Iterable
 
+from localagent.core.environment import FINISH
 from localagent.core.episode import Attempt
-from localagent.envs.household.state import RoomState, kind_of, names_in, number_of
+from localagent.envs.household.chores import READING, reading_in
+from localagent.envs.household.state import LAMP_LIT, RoomState, kind_of, names_in, number_of
 
 _OUTCOMES = {
     "closed": "closed",
@@ -19,20 +24,31 @@ _OUTCOMES = {
 }
 
 
-def compact(attempt: Attempt, level: str) -> list[str]:
+def compact(attempt: Attempt, level: str, follows_readings: bool = True) -> list[str]:
+    """Version 1 of the notes did not follow readings."""
     state = RoomState.of(attempt.task)
     room = ", ".join(_ranges(kind, numbers) for kind, numbers in _by_kind(state.places).items())
     texts = [f"{room}\n{state.task}" if room and state.task else attempt.task]
+    words, reading = state.task, None
+    unscored = any(usage == FINISH for usage, _ in attempt.verbs)
     for step in attempt.steps:
-        known = set(state.contents)
+        if follows_readings and (reading := reading_in(step.thought) or reading):
+            state.task = reading.sentence
+        known, held = set(state.contents), state.holding
         event = state.read(step.action, step.observation)
         if event == "seen":
-            kinds = _by_kind(names_in(step.observation)).items()
-            text = " ".join(f"{kind} {' '.join(map(str, ns))}" for kind, ns in kinds) or "empty"
+            text = _listed(names_in(step.observation)) or "empty"
         elif event == "taken":
             text = f"holding {state.holding}"
         else:
             text = _OUTCOMES.get(event, step.observation)
+        if reading and level != "brief":
+            if event == "taken":
+                text += f"\n{READING}{reading.sentence}"
+            if event == "put":
+                text += f": {_listed(state.alike(state.at or '', kind_of(held or '')))}"
+            if event == "put" or step.observation.startswith(LAMP_LIT):
+                text += "\nno score" if unscored else f"\nnot won: {words}"
         turn = _at_a_turn(state, event, revisit=state.at in known)
         if turn and level != "brief":
             text += f"\nunsearched: {_unsearched(state)}"
@@ -77,6 +93,12 @@ def _sightings(state: RoomState) -> str:
         if kind in named and (state.holding or place != state.at)
     }
     return ", ".join(found)
+
+
+def _listed(names: Iterable[str]) -> str:
+    """`cd 1 2 pen 1`."""
+    kinds = _by_kind(names).items()
+    return " ".join(f"{kind} {' '.join(map(str, numbers))}" for kind, numbers in kinds)
 
 
 def _by_kind(names: Iterable[str]) -> dict[str, list[int]]:

@@ -3,8 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
+from localagent.core.episode import Attempt
+
 NOTHING_HAPPENS = "Nothing happens."
 TASK_LABEL = "Your task is to: "
+LAMP_LIT = "You turn on the "
 NAME = r"[a-z]+ [0-9]{1,3}"
 _LISTED = re.compile(rf"\ba ({NAME})\b")
 _CONTENTS = re.compile(rf"(?:On the ({NAME}),|The ({NAME}) is open\. In it,) you see (.*)")
@@ -42,6 +45,13 @@ class RoomState:
         room, _, task = opening.partition(TASK_LABEL)
         return cls(names_in(room), task.strip())
 
+    @classmethod
+    def after(cls, attempt: Attempt) -> "RoomState":
+        state = cls.of(attempt.task)
+        for step in attempt.steps:
+            state.read(step.action, step.observation)
+        return state
+
     def read(self, action: str, text: str) -> str:
         """Take in one step. Returns what happened: a treatment's verb, or `seen`, `closed`,
         `taken`, `put` or `other`."""
@@ -73,6 +83,10 @@ class RoomState:
         if text == NOTHING_HAPPENS and action.removeprefix("go to ") in self.places:
             self.at = action.removeprefix("go to ")  # It shares the spot that we stand on.
         return "other"
+
+    def alike(self, place: str, kind: str) -> list[str]:
+        """The objects of one kind that are known to be in a place."""
+        return [name for name in self.contents.get(place, ()) if kind_of(name) == kind]
 
     @property
     def unsearched(self) -> list[str]:

@@ -6,21 +6,12 @@ from pathlib import Path
 
 from localagent.core.benchmark import Selection, Task, Tasks
 from localagent.core.errors import LocalAgentError
-from localagent.envs.household.annotations import human_goal
+from localagent.envs.household.annotations import KINDS, human_goal, room_of
 from localagent.envs.household.gamefile import GAME_FILE, counts, read_game
 from localagent.envs.household.generator import generate
 from localagent.system.files import sha256_of
 
 SPLIT_SIZES = {"train": 3553, "valid_train": 200, "valid_seen": 140, "valid_unseen": 134}
-_KINDS = {
-    "pick_and_place_simple": "put",
-    "look_at_obj_in_light": "examine",
-    "pick_clean_then_place_in_recep": "clean",
-    "pick_heat_then_place_in_recep": "heat",
-    "pick_cool_then_place_in_recep": "cool",
-    "pick_two_obj_and_place": "put-two",
-}
-_ROOMS = {"": "kitchen", "2": "livingroom", "3": "bedroom", "4": "bathroom"}
 log = logging.getLogger("localagent")
 
 
@@ -64,14 +55,12 @@ def game_tasks(folder: Path, human_goals: bool = False) -> Tasks:
                 continue
         except LocalAgentError as error:  # It stays in, and fails, so the score is not flattered.
             log.warning("%s", error)
-        words = path.absolute().parent.parent.name.split("-")
-        kind, plan = words[0], words[-1]  # A floor plan's hundreds digit gives its kind of room.
-        room = _ROOMS.get(plan[:-2], "other") if plan.isdigit() else "other"
-        name = path.relative_to(folder).as_posix()
-        groups = {"kind": _KINDS.get(kind, "other"), "room": room}
-        goal = human_goal(path) if human_goals else ""
-        tasks.append(Task(name.removesuffix(f"/{GAME_FILE}"), goal, game=name, groups=groups))
-        digest.update(f"{name} {sha256_of(path)}{goal}".encode())
+        label, name = path.absolute().parent.parent.name, path.relative_to(folder).as_posix()
+        kind = KINDS.get(label.partition("-")[0], "other")
+        groups = {"kind": kind, "room": room_of(label) or "other"}
+        words = human_goal(path) if human_goals else ""
+        tasks.append(Task(name.removesuffix(f"/{GAME_FILE}"), words, game=name, groups=groups))
+        digest.update(f"{name} {sha256_of(path)}{words}".encode())
     if not tasks:
         raise LocalAgentError(
             f"{folder} holds no solvable {GAME_FILE} file. Fetch the games with "

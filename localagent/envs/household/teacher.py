@@ -6,15 +6,15 @@ learn. It searches one kind of place at a time and counts down, so that `1` alwa
 """
 
 import random
-import re
 from dataclasses import dataclass
 
 from localagent.core.episode import Attempt
 from localagent.core.policy import Decision, Options
 from localagent.envs.household.alfworld import abilities, fits
+from localagent.envs.household.chores import APPLIANCES, Chore, chore_in
 from localagent.envs.household.environment import Household
 from localagent.envs.household.gamefile import TASK_KINDS, WORDINGS
-from localagent.envs.household.generator import APPLIANCES, LAMP_STANDS, generate
+from localagent.envs.household.generator import LAMP_STANDS, generate
 from localagent.envs.household.state import NOTHING_HAPPENS, RoomState, kind_of, number_of
 
 # Open surfaces first, since one action shows all they hold; then what comes in numbers.
@@ -24,18 +24,6 @@ _SEARCH_ORDER = (
     "stoveburner", "sinkbasin", "bathtubbasin", "coffeemachine", "toiletpaperhanger",
     "garbagecan", "laundryhamper", "fridge", "microwave", "shelf", "safe", "cabinet", "drawer",
 )  # fmt: skip
-_TASK = re.compile(
-    r"(?P<verb>\w+) (?:at |the |a |some |(?P<two>two) )(?:(?P<state>clean|hot|cool) )?"
-    r"(?P<target>\w+) .*?(?P<home>\w+)\."
-)
-
-
-@dataclass(frozen=True)
-class _Chore:
-    target: str
-    home: str
-    treatment: str | None
-    two: bool
 
 
 def household_task(seed: int) -> Household:
@@ -61,19 +49,12 @@ def household_return(seed: int) -> Household:
 
 
 def teach_household(attempt: Attempt, options: Options) -> Decision | None:
-    state = RoomState.of(attempt.task)
-    for step in attempt.steps:
-        state.read(step.action, step.observation)
-    task = _TASK.fullmatch(state.task)
-    if task is None:
-        return None
-    treatment = {"hot": "heat"}.get(task["state"], task["state"]) or task["verb"]
-    chore = _Chore(
-        task["target"],
-        task["home"],
-        treatment if treatment in APPLIANCES else None,
-        bool(task["two"]),
-    )
+    """It gives up unless the task is one of the game's own sentences."""
+    chore = chore_in(RoomState.of(attempt.task).task)
+    return next_step(chore, attempt, options) if chore else None
+
+
+def next_step(chore: Chore, attempt: Attempt, options: Options) -> Decision | None:
     failed = set()
     for step in reversed(attempt.steps):
         if step.observation != NOTHING_HAPPENS:
@@ -81,13 +62,13 @@ def teach_household(attempt: Attempt, options: Options) -> Decision | None:
         failed.add(step.action)
     old_wording = any(verb.name == "put" for verb in options.verbs)
     put = "put {} in/on {}" if old_wording else "move {} to {}"
-    return _Planner(state, chore, put, failed, first=not attempt.steps).decide()
+    return _Planner(RoomState.after(attempt), chore, put, failed, first=not attempt.steps).decide()
 
 
 @dataclass(frozen=True)
 class _Planner:
     state: RoomState
-    chore: _Chore
+    chore: Chore
     put: str
     failed: set[str]
     first: bool
@@ -111,12 +92,12 @@ class _Planner:
 
     def _fetch(self) -> Decision | None:
         target, at = self.chore.target, self.state.at
-        home = self._home() if self.chore.two else None
+        home = self._home() if self.chore.copies == 2 else None
         found = {place: names for place, names in self._sightings(target).items() if place != home}
         if at in found:
             if at in self.state.closed:
                 return Decision("look inside", f"open {at}")
-            pair = self.chore.two and len(found[at]) > 1 and home not in self._sightings(target)
+            pair = home and len(found[at]) > 1 and home not in self._sightings(target)
             thought = f"{target} here twice" if pair else f"{target} here"
             return Decision(thought, f"take {min(found[at], key=number_of)} from {at}")
         if found:
@@ -181,7 +162,7 @@ class _Planner:
     def _home(self) -> str:
         """Both objects of a pair must end in the same place."""
         begun = [p for p in self._sightings(self.chore.target) if kind_of(p) == self.chore.home]
-        return begun[0] if begun and self.chore.two else self._lowest(self.chore.home)
+        return begun[0] if begun and self.chore.copies == 2 else self._lowest(self.chore.home)
 
     def _nearest(self, kind: str) -> str:
         at = self.state.at
@@ -192,8 +173,5 @@ class _Planner:
         return min(places, key=number_of, default=f"{kind} 1")
 
     def _sightings(self, kind: str) -> dict[str, list[str]]:
-        return {
-            place: matching
-            for place, names in self.state.contents.items()
-            if (matching := [name for name in names if kind_of(name) == kind])
-        }
+        found = {place: self.state.alike(place, kind) for place in self.state.contents}
+        return {place: names for place, names in found.items() if names}

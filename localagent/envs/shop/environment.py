@@ -6,7 +6,9 @@ from pathlib import Path
 
 from localagent.core.actions import Action, Parameter, Verb
 from localagent.core.environment import Briefing, Observation
+from localagent.core.episode import Attempt
 from localagent.envs.prompts import bundled_briefing
+from localagent.envs.shop import first_notes
 from localagent.envs.shop.catalogue import open_catalogue
 from localagent.envs.shop.goals import make_goal
 from localagent.envs.shop.notes import compact
@@ -23,6 +25,7 @@ class Shop:
     """One customer's goal. `data` holds WebShop's files, and defaults to a small sample shop.
 
     `split` is `report`, `tune` or `train`. With `human`, the goal is one that a person wrote.
+    A `reworded` goal is a template's, in looser words. A `request` of your own gets no score.
     """
 
     def __init__(
@@ -32,16 +35,20 @@ class Shop:
         *,
         split: str | None = None,
         human: bool = False,
+        reworded: bool = False,
+        request: str | None = None,
     ) -> None:
         self._catalogue = open_catalogue(data)
-        self._goal = make_goal(self._catalogue, split, seed, human)
-        self.task_id, self.briefing = self._goal.text, shop_briefing()
+        self._goal = None if request else make_goal(self._catalogue, split, seed, human, reworded)
+        self.task_id = self._goal.text if self._goal else str(request)
+        self.briefing = shop_briefing()
         self._links: dict[str, Callable[[], Observation]] = {}
         self._chosen: dict[str, str] = {}
+        self._bought: Product | None = None
 
     def reset(self) -> Observation:
-        self._chosen, self._links = {}, {}
-        return self._showing(self._goal.text)
+        self._chosen, self._links, self._bought = {}, {}, None
+        return self._showing(self.task_id)
 
     def step(self, action: Action) -> Observation:
         argument = action.arguments[0].strip().lower()
@@ -50,6 +57,12 @@ class Shop:
         if argument in self._links:
             return self._links[argument]()
         return self._showing("This page has no such thing to click.")
+
+    def changes(self, attempt: Attempt) -> list[str]:
+        if not self._bought:
+            return []
+        chosen = "".join(f", {name}: {value}" for name, value in self._chosen.items())
+        return [f"Bought for ${self._bought.price:.2f}: {self._bought.title}{chosen}"]
 
     def _results(self, hits: list[Product], start: int) -> Observation:
         turns = {PREVIOUS: start - PAGE, NEXT: start + PAGE}
@@ -95,6 +108,9 @@ class Shop:
         return self._showing(f"You chose {name}: {value}.")
 
     def _buy(self, product: Product) -> Observation:
+        self._bought = product
+        if not self._goal:
+            return Observation("You bought it.", done=True)
         score = reward(self._goal, product, self._chosen.values())
         return Observation(f"You bought it. Score: {score:.2f} of 1.", done=True, reward=score)
 
@@ -108,5 +124,6 @@ def shop_briefing() -> Briefing:
     return bundled_briefing(
         "shop",
         compact=compact,
+        earlier_notes=(first_notes.compact,),
         settings={"max_steps": 20, "thought_tokens": 48, "repeats": False},
     )

@@ -9,7 +9,7 @@ from localagent.core.episode import Step
 from localagent.envs.shop.products import Product
 
 BUY, HOME, NEXT, PREVIOUS = "buy now", "back to search", "next >", "< prev"
-BRIEF_HITS = 4
+BRIEF_HITS, BRIEF_TITLE_WORDS = 4, 4
 _HIT = re.compile(r"(?m)^\[(.+?)\] \$([\d.]+)(?: to \$([\d.]+))?: (.*)$")
 _OPTION = re.compile(r"(?m)^(.+?): \[(.+)\]$")
 _TASK = re.compile(r"(.*), and price lower than ([\d.]+) dollars")
@@ -21,9 +21,10 @@ class Hit(NamedTuple):
     highest: float
     title: str
 
-    def under(self, cap: float) -> int:
-        """The fewest whole dollars that buying it leaves."""
-        return max(0, math.ceil(cap - self.highest))
+    @property
+    def prices(self) -> str:
+        """In whole dollars: one price, or a range."""
+        return "-".join(dict.fromkeys(f"{price:.0f}" for price in (self.lowest, self.highest)))
 
 
 def results_page(hits: Sequence[Product], number: int, pages: int, buttons: Iterable[str]) -> str:
@@ -40,7 +41,7 @@ def item_page(product: Product, buttons: Iterable[str]) -> str:
 
 
 def request_in(task: str) -> tuple[str, float]:
-    """What the customer wants, and the most that it may cost."""
+    """What a template goal wants, and the most that it may cost."""
     match = _TASK.fullmatch(task)
     return (match[1], float(match[2])) if match else (task, math.inf)
 

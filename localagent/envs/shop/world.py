@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import replace
+from typing import Any
 
 from localagent.core.benchmark import Benchmark, Scores, Selection, Task, Tasks
 from localagent.core.episode import Episode
@@ -23,6 +24,8 @@ _STRICTER_OPTIONS = (
 def _check(selection: Selection, acts: bool) -> Selection:
     if (selection.split or selection.human_goals) and not selection.data:
         raise UsageError("The sample shop has no --split or --human-goals. Give WebShop's --data.")
+    if selection.human_goals and selection.reworded:
+        raise UsageError("--reworded is for template goals. Leave it out, or --human-goals.")
     if selection.split not in (None, *SPLITS):
         raise UsageError(f"A shop's --split is one of: {', '.join(SPLITS)}.")
     return replace(selection, generated=selection.generated or GOALS)
@@ -34,11 +37,14 @@ def _tasks(selection: Selection) -> Tasks:
     split = (selection.split or "report") if selection.data else None
     tasks = []
     for seed in selection.seeds:
-        goal, name = make_goal(catalogue, split, seed, human), f"{split or 'goal'}-{seed}"
-        arguments = {"seed": seed, "split": split, "human": human}
+        arguments: dict[str, Any] = {"seed": seed, "split": split, "human": human}
+        arguments |= {"reworded": True} if selection.reworded else {}
+        goal, name = make_goal(catalogue, **arguments), f"{split or 'goal'}-{seed}"
         groups = {"options": str(len(goal.options))}
         tasks.append(Task(name, goal.text, generated=arguments, groups=groups))
-    return tasks, hashlib.sha256(f"{catalogue.sha256} {split} {human}".encode()).hexdigest()
+    wordings = " reworded" if selection.reworded else ""
+    digest = hashlib.sha256(f"{catalogue.sha256} {split} {human}{wordings}".encode())
+    return tasks, digest.hexdigest()
 
 
 def _score(task: Task, episode: Episode, settings: Settings) -> Scores:
@@ -56,11 +62,12 @@ SHOP = World(
     benchmark=Benchmark(
         lambda task, selection: Shop(selection.data, **task.generated or {}),
         _tasks,
-        options=("data", "generated", "split", "human_goals"),
+        options=("data", "generated", "split", "human_goals", "reworded"),
         generates_from_data=True,
         check=_check,
         score=_score,
         libraries=("rapidfuzz",),
         corrections=(_STRICTER_OPTIONS,),
     ),
+    own_goal=lambda selection, run: Shop(selection.data, request=selection.goal),
 )

@@ -1,0 +1,205 @@
+"""Lessons in reading a goal as a person wrote it, and in acting on that reading.
+
+The teacher is told what each goal means. All else it works out from the printed text.
+"""
+
+import random
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from pathlib import Path
+
+from localagent.core.actions import Action, Verb
+from localagent.core.environment import FINISH, Observation
+from localagent.core.episode import Attempt
+from localagent.core.policy import Decision, Mistake, Options
+from localagent.envs.household.annotations import Annotation, training_goals
+from localagent.envs.household.chores import READING, Chore, latest_reading
+from localagent.envs.household.environment import Household, household_briefing
+from localagent.envs.household.gamefile import TASK_KINDS, WORDINGS
+from localagent.envs.household.generator import GeneratedTask, generate, generate_for
+from localagent.envs.household.misreading import Guesser
+from localagent.envs.household.own_goal import BEGIN, REFUSE, Errand, Hall
+from localagent.envs.household.state import LAMP_LIT, TASK_LABEL, RoomState, kind_of
+from localagent.envs.household.teacher import next_step
+from localagent.envs.lessons import Lesson
+from localagent.system.files import bundled, read_text
+
+_MOST_DRAWS = 200
+
+
+@dataclass(frozen=True)
+class Reader:
+    """A teacher that says how it reads the goal. With a `misreading`, it tries that one first."""
+
+    chore: Chore
+    misreading: Chore | None = None
+
+    def __call__(self, attempt: Attempt, options: Options) -> Decision | None:
+        reading = latest_reading(attempt.steps)
+        if reading and not _just_did(reading, attempt):
+            return next_step(reading, attempt, options)
+        if reading and any(verb.name == FINISH for verb in options.verbs):
+            return Decision("all done", FINISH)
+        chore = self.misreading if self.misreading and not reading else self.chore
+        step, said = (
+            next_step(chore, attempt, options),
+            Decision if chore == self.chore else Mistake,
+        )
+        return said(READING + chore.sentence, step.action) if step else None
+
+
+def reading(seed: int, data: Path) -> Lesson:
+    """Mostly one step: reading a goal in the hall or in a room. One in fifty is a whole game."""
+    rng = random.Random(seed)
+    lesson = rng.choices([_in_the_hall, _first_step, _whole_game], [49, 49, 2])[0]
+    return lesson(rng, data)
+
+
+def playing(seed: int, data: Path) -> Lesson:
+    """Whole games, among enough first steps that reading is not forgotten."""
+    rng = random.Random(seed)
+    lessons = {_first_step: 58, _in_the_hall: 15, _whole_game: 12, _misread: 10, _errand: 5}
+    return rng.choices(list(lessons), list(lessons.values()))[0](rng, data)
+
+
+def drilling(seed: int, data: Path) -> Lesson:
+    """Mostly what is still lost after `playing`: a pair's second object, and a skipped place."""
+    rng = random.Random(seed)
+    lessons = {
+        _first_step: 35, _in_the_hall: 10, _pair: 23, _easily_skipped: 12, _whole_game: 8,
+        _misread: 9, _errand: 3,
+    }  # fmt: skip
+    return rng.choices(list(lessons), list(lessons.values()))[0](rng, data)
+
+
+def _pair(rng: random.Random, data: Path) -> Lesson:
+    """With one object of two in place, a game that is not won is no reason to read again."""
+    made = generate("put-two", rng.getrandbits(63), rng.choice(WORDINGS), "teach")
+    if rng.random() < 0.25:
+        return Lesson(Household(made.game), Reader(made.chore))
+    made = _from_a_person(rng, data, "put-two")
+    return Lesson((Errand if rng.random() < 0.15 else Household)(made.game), Reader(made.chore))
+
+
+def _easily_skipped(rng: random.Random, data: Path) -> Lesson:
+    place = rng.choice(["stoveburner", "stoveburner", "sinkbasin"])
+    while True:
+        kind, seed = rng.choice(["put", "clean", "cool"]), rng.getrandbits(63)
+        made = generate(kind, seed, rng.choice(WORDINGS), "teach", "by kind")
+        target = made.chore.target
+        if {at.kind for thing, at in made.objects.items() if thing.kind == target} == {place}:
+            return Lesson(Household(made.game), Reader(made.chore))
+
+
+def _in_the_hall(rng: random.Random, data: Path) -> Lesson:
+    chance, goals = rng.random(), _goals(data)
+    if chance < 0.85:
+        goal = rng.choice(goals.possible)
+    elif chance < 0.93 and goals.impossible:
+        goal = rng.choice(goals.impossible)
+    else:
+        goal = Annotation(rng.choice(_other_requests()), None, None)
+    step = Decision("no such chore", REFUSE)
+    if goal.chore:
+        step = Decision(READING + goal.chore.sentence, BEGIN)
+    return Lesson(Hall(_as_typed(goal.words, rng)), lambda attempt, options: step)
+
+
+def _first_step(rng: random.Random, data: Path) -> Lesson:
+    made = _from_a_template(rng) if rng.random() < 0.12 else _from_a_person(rng, data)
+    return Lesson(_Doorway(made), Reader(made.chore))
+
+
+def _whole_game(rng: random.Random, data: Path) -> Lesson:
+    made = _from_a_template(rng) if rng.random() < 0.6 else _from_a_person(rng, data)
+    return Lesson(Household(made.game), Reader(made.chore))
+
+
+def _misread(rng: random.Random, data: Path) -> Lesson:
+    for _ in range(_MOST_DRAWS):
+        made = _from_a_person(rng, data)
+        guess = _goals(data).guesser.guess(made.game.words or "", made)
+        if guess and guess != made.chore:
+            break
+    return Lesson(Household(made.game), Reader(made.chore, guess))
+
+
+def _errand(rng: random.Random, data: Path) -> Lesson:
+    made = _from_a_person(rng, data)
+    return Lesson(Errand(made.game), Reader(made.chore))
+
+
+def _from_a_person(rng: random.Random, data: Path, kind: str | None = None) -> GeneratedTask:
+    goals = _goals(data).possible
+    goal = rng.choice([g for g in goals if g.chore and g.chore.kind == kind] if kind else goals)
+    assert goal.chore
+    made = generate_for(goal.chore, rng.getrandbits(63), rng.choice(WORDINGS), goal.room)
+    return replace(made, game=replace(made.game, words=_as_typed(goal.words, rng)))
+
+
+def _from_a_template(rng: random.Random) -> GeneratedTask:
+    """Lamps and pairs come oftener, and objects lie in odd places, since those are lost most."""
+    kind, seed = rng.choice([*TASK_KINDS, "examine", "put-two"]), rng.getrandbits(63)
+    if rng.random() < 0.6:
+        return generate(kind, seed, rng.choice(WORDINGS), "teach", "by kind")
+    return generate(kind, seed, rng.choice(WORDINGS), "teach", crowding=3)
+
+
+def _as_typed(words: str, rng: random.Random) -> str:
+    return rng.choice([words, words, words.capitalize(), words.lower().rstrip(".")])
+
+
+def _just_did(chore: Chore, attempt: Attempt) -> bool:
+    state, last = RoomState.after(attempt), attempt.steps[-1].observation
+    if chore.kind == "examine":
+        return last.startswith(LAMP_LIT) and kind_of(state.holding or "") == chore.target
+    delivered = [
+        name
+        for name in state.alike(state.at or "", chore.target)
+        if not chore.treatment or (chore.treatment, name) in state.treated
+    ]
+    put_one_down = last.startswith(("You put ", "You move ")) and f" {chore.target} " in last
+    return put_one_down and kind_of(state.at or "") == chore.home and len(delivered) >= chore.copies
+
+
+class _Doorway:
+    """A game's first step alone. It needs no engine, which is slow to start."""
+
+    def __init__(self, made: GeneratedTask) -> None:
+        self._made, self.briefing = made, household_briefing()
+
+    def reset(self) -> Observation:
+        game, places = self._made.game, sorted(self._made.places, key=lambda place: place.id)
+        room = ", ".join(f"a {place.kind} {place.serial + 1}" for place in places)
+        words = game.words or (game.goal or "").removeprefix(TASK_LABEL)
+        return Observation(f"You see {room}.\n\n{TASK_LABEL}{words}", _verbs(game.wording))
+
+    def step(self, action: Action) -> Observation:
+        return Observation("", done=True)
+
+
+@cache
+def _verbs(wording: str) -> tuple[Verb, ...]:
+    return Household.generated(wording=wording).reset().verbs
+
+
+@dataclass(frozen=True)
+class _Goals:
+    """The `impossible` ones need slicing, or one object put inside another."""
+
+    possible: list[Annotation]
+    impossible: list[Annotation]
+    guesser: Guesser
+
+
+@lru_cache(maxsize=1)
+def _goals(data: Path) -> _Goals:
+    goals = training_goals(data)
+    possible = [goal for goal in goals if goal.chore and not goal.chore.obstacle]
+    return _Goals(possible, [goal for goal in goals if not goal.chore], Guesser(possible))
+
+
+@cache
+def _other_requests() -> list[str]:
+    lines = read_text(bundled("environments", "household/beyond.txt"), "list").splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
