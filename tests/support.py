@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from localagent import Decision, Observation, Verb
-from localagent.envs.textworld.cooking import DIFFICULTY
+from localagent.envs.textworld.making import DIFFICULTIES
 
 COMMAND = [sys.executable, "-m", "localagent"]
 ROOT = Path(__file__).parent.parent
@@ -15,7 +15,7 @@ LOADED = []
 """The scripted models that commands have loaded in this process."""
 STORIES = {
     "simple": "tw-simple --rewards dense --goal detailed",
-    "cooking": f"tw-cooking {DIFFICULTY}",
+    "cooking": f"tw-cooking {DIFFICULTIES['cooking']}",
     "coin_collector": "tw-coin_collector --level 3",
     "treasure_hunter": "tw-treasure_hunter --level 12",
     "custom": "custom --world-size 3 --nb-objects 8 --quest-length 4",

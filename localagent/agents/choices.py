@@ -1,5 +1,6 @@
 """From what the user asked for, to the model, the adapter and the settings that will run."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +20,8 @@ from localagent.llm.spec import ModelSpec
 from localagent.system.files import check_format, read_text
 from localagent.system.progress import Progress, quietly
 
+log = logging.getLogger("localagent")
+
 
 def choose_model(
     asked: ModelSpec,
@@ -35,6 +38,8 @@ def choose_model(
     if world and world.adapter and not (adapter or asked.adapter):
         default = find_adapter(world.adapter)
         adapter = default if spec.back_end.fits(model, default) else None
+    if world and world.untaught and not (asked.model or asked.adapter):
+        log.warning("%s", world.untaught)
     return replace(spec, model=model, adapter=str(adapter.path.absolute()) if adapter else None)
 
 

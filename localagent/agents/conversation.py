@@ -1,16 +1,19 @@
-"""What a model says around an episode: a follow-up made whole, and a reply in full sentences."""
+"""What a model says around an episode: a follow-up made whole, a full reply, or a hint."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from localagent.agents import guard
 from localagent.agents.agent import Agent
+from localagent.agents.job import Job
 from localagent.agents.prompt import build_prompt
+from localagent.agents.strategies import refuse_for_a_game
 from localagent.core.actions import Parameter, Verb
 from localagent.core.answers import wants_explanation
 from localagent.core.environment import Environment, briefing_of
 from localagent.core.episode import Attempt
 from localagent.core.language import Labels, LanguageModel, Prompt, StepForm
-from localagent.core.policy import Options
+from localagent.core.policy import Decision, Options, Policy
 from localagent.retrieval.ranking import terms
 from localagent.system.files import bundled, read_text
 
@@ -39,6 +42,19 @@ class Speaker(Agent):
     def _talker(self) -> LanguageModel | None:
         """A model with a taught adapter can only write steps."""
         return None if self._adapter and self._adapter.card else self._model
+
+    def adviser(self, environment: Environment) -> Policy:
+        """Its next step in a game that someone else began, or None if its own go in circles."""
+        settings = self._settings(environment)
+        refuse_for_a_game(settings.strategy)
+        policy = Job(environment, self._model, settings, "advice").policy(settings.strategy)
+
+        def advise(attempt: Attempt, options: Options) -> Decision | None:
+            if guard.is_stuck(attempt) and attempt.steps[-1].tokens_written:
+                return None
+            return policy(attempt, replace(options, banned=guard.banned(attempt, settings.repeats)))
+
+        return advise
 
     @property
     def talks(self) -> bool:

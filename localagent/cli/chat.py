@@ -3,7 +3,6 @@
 import io
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from typing import Any
 
 import click
@@ -11,11 +10,11 @@ import click
 from localagent.cli import options as shared
 from localagent.cli.answers import answer_json
 from localagent.cli.ask import answer, open_corpus
+from localagent.cli.editing import edited_line
 from localagent.cli.terminal import say, say_json
 from localagent.core.errors import LocalAgentError
-from localagent.system.files import as_text, atomic, home
+from localagent.system.files import as_text
 
-HISTORY_LINES = 1000
 _GOODBYES = ("quit", "exit", "/quit", "/exit")
 
 
@@ -64,11 +63,7 @@ def _typed() -> Iterator[str]:
     say("Ask a question. Ctrl-C stops a reply, and Ctrl-D or `quit` ends the chat.", err=True)
     while True:
         try:
-            with _history():
-                # `input` would write its prompt among output that was meant for a file.
-                if not sys.stdout.isatty():
-                    say("> ", err=True, nl=False)
-                line = input("> " if sys.stdout.isatty() else "")
+            line = edited_line("chat_history")
         except KeyboardInterrupt:
             say(err=True)
         except EOFError:
@@ -76,21 +71,3 @@ def _typed() -> Iterator[str]:
             return
         else:
             yield line
-
-
-@contextmanager
-def _history() -> Iterator[None]:
-    """Line editing for one `input`, with the questions of this chat and of earlier ones."""
-    if sys.platform == "win32":  # Its console edits lines by itself, and has no readline.
-        yield
-        return
-    import readline
-
-    path = home() / "chat_history"
-    if not readline.get_current_history_length():
-        with suppress(OSError):
-            readline.read_history_file(path)
-    yield
-    readline.set_history_length(HISTORY_LINES)
-    with suppress(OSError), atomic(path) as draft:
-        readline.write_history_file(draft)

@@ -10,6 +10,8 @@ from localagent.cli.report import say_report
 from localagent.cli.terminal import keeping_stdout_clean, progress_bars, say_json
 from localagent.envs import benchmarks
 
+_OF_A_KIND = 20
+
 
 @click.command("eval")
 @click.argument("benchmark", metavar="|".join([*benchmarks(), "FILE.py:NAME"]))
@@ -18,7 +20,9 @@ from localagent.envs import benchmarks
 @click.option("--limit", type=shared.POSITIVE, help="Take the first N tasks.")
 @click.option("--split", help="An ALFWorld split, or a shop's: report, tune or train.")
 @click.option(
-    "--generated", type=shared.POSITIVE, help="Make N games in place of --data, or N goals."
+    "--generated",
+    metavar="N|KIND[:N]",
+    help=f"Make N games or goals. A kind of game alone makes {_OF_A_KIND}.",
 )
 @click.option("--first-seed", type=int, default=0, help="The first generated task's seed.")
 @shared.wording_option
@@ -42,6 +46,7 @@ def evaluate(out: Path, workers: int, scheduler: str | None, as_json: bool, **op
     from localagent.experiments.summary import summarise
     from localagent.retrieval.corpus import corpus_path
 
+    options |= _kind_and_count(options["generated"])
     pages = corpus_path(options["index"], options["corpus"], required=False)
     spec = RunSpec(
         options["benchmark"],
@@ -57,3 +62,16 @@ def evaluate(out: Path, workers: int, scheduler: str | None, as_json: bool, **op
         say_json(summarise(run).to_json())
     else:
         say_report(build_report([run]))
+
+
+def _kind_and_count(generated: str | None) -> dict[str, Any]:
+    if generated is None:
+        return {}
+    kind, _, count = generated.rpartition(":")
+    if count[:1].isalpha() and not kind:
+        kind, count = count, str(_OF_A_KIND)
+    if not count.isdecimal() or not int(count):
+        raise click.BadParameter(
+            "Give a number from 1, as in 20 or simple:20.", param_hint="--generated"
+        )
+    return {"generated": int(count), "task": kind or None}

@@ -18,10 +18,10 @@ _WHY_NO_ANSWER = {
 
 
 class Live(Watcher):
-    """With `err`, it keeps off standard output. `typed` steps are already on the screen."""
+    """With `err`, it keeps off standard output."""
 
-    def __init__(self, err: bool = False, typed: bool = False) -> None:
-        self._err, self._typed = err, typed
+    def __init__(self, err: bool = False) -> None:
+        self._err = err
         self._task: str | None = None
         self._shown = ["", ""]
 
@@ -44,9 +44,8 @@ class Live(Watcher):
 
     def stepped(self, attempt: Attempt) -> None:
         step = attempt.steps[-1]
-        if not self._typed:
-            self.wrote(step.thought, step.action)
-            say(err=self._err)
+        self.wrote(step.thought, step.action)
+        say(err=self._err)
         self._shown = ["", ""]
         say(f"Observation: {step.observation}\n" if step.observation else "", err=self._err)
 

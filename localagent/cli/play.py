@@ -1,7 +1,6 @@
 """`play`."""
 
-import re
-import sys
+import shlex
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -14,22 +13,21 @@ from localagent.cli import options as shared
 from localagent.cli.approval import approval_arguments
 from localagent.cli.live import Live, episode_json, say_game_over, say_what_changed
 from localagent.cli.terminal import keeping_stdout_clean, say, say_json
-from localagent.core.actions import parse_action
 from localagent.core.benchmark import Task
-from localagent.core.environment import Environment
-from localagent.core.episode import Attempt, Episode
-from localagent.core.policy import Decision, Options
-from localagent.envs.household.gamefile import TASK_KINDS
+from localagent.core.episode import Episode, Step
+from localagent.core.errors import LocalAgentError
+from localagent.core.policy import Options
+from localagent.core.settings import layered
 
 if TYPE_CHECKING:
     from localagent.experiments.spec import RunSpec
 
-_THOUGHT = re.compile(r"(.*)>(?![^\[]*\])")  # Not the `>` of `click[next >]`.
-
 
 @click.command()
-@click.argument("game", type=shared.PATH, required=False, metavar="[GAME|cooking|shop]")
-@click.option("--task", type=click.Choice(TASK_KINDS), help="The household task to generate.")
+@click.argument("game", type=shared.PATH, required=False, metavar="[GAME|textworld|cooking|shop]")
+@click.option(
+    "--task", metavar="KIND", help="The kind of household task, or of TextWorld game, to generate."
+)
 @shared.wording_option
 @click.option("--data", type=shared.PATH, help="WebShop's files, in place of the sample shop.")
 @shared.goal_options
@@ -40,16 +38,27 @@ _THOUGHT = re.compile(r"(.*)>(?![^\[]*\])")  # Not the `>` of `click[next >]`.
 @click.option(
     "--save", type=shared.PATH, metavar="RUN", help="Add your game to a run, for `teach`."
 )
+@click.option(
+    "--continue",
+    "continued",
+    type=shared.PATH,
+    metavar="RUN",
+    help="Go on with the last game saved there.",
+)
 @shared.approval_options
 @shared.agent_options
 @shared.common_options
 def play(game: Path | None, human: bool, save: Path | None, as_json: bool, **options: Any) -> None:
-    """Play a generated household task, a fresh cooking game, or a goal in the shop.
+    """Play a generated household task, a fresh TextWorld game, or a goal in the shop.
 
-    GAME is an ALFWorld file, a .z8 file from tw-make, or your own environment as FILE.py:NAME.
+    GAME is an ALFWorld file, a game from tw-make, any Z-machine story, or your own environment as
+    FILE.py:NAME.
     """
-    from localagent.experiments.games import find_game
+    from localagent.experiments.games import find_game, saved_game
 
+    human = human or bool(options["continued"])
+    if save and options["continued"]:
+        raise click.UsageError("--continue saves to its own run. Leave out --save.")
     if save and not human:
         raise click.UsageError("--save keeps --human games. `eval` records a model's.")
     if human and options["goal"] is not None:
@@ -58,13 +67,12 @@ def play(game: Path | None, human: bool, save: Path | None, as_json: bool, **opt
     selection = shared.selection(options, data=data, first_seed=options["seed"])
     changes = None
     with keeping_stdout_clean(as_json):
-        spec, task = find_game(game, selection)
+        saved = options["continued"]
+        spec, task = saved_game(saved, game) if saved else find_game(game, selection)
         if selection.goal is not None:
             episode, changes = _follow_the_goal(spec, options, as_json)
         elif human:
-            steps = {"max_steps": options["max_steps"]} if options["max_steps"] else {}
-            spec = replace(spec, policy="human", overrides={"loop_guard": False} | steps)
-            episode = _play_by_hand(spec.open(task), spec, task, save, as_json)
+            episode = _play_by_hand(spec, task, save, options, as_json)
         else:
             environment = spec.open(task)
             if not spec.is_custom:
@@ -92,35 +100,33 @@ def _follow_the_goal(
 
 
 def _play_by_hand(
-    environment: Environment, spec: "RunSpec", task: Task, save: Path | None, err: bool
+    spec: "RunSpec", task: Task, save: Path | None, options: dict[str, Any], err: bool
 ) -> Episode:
-    from localagent.agents.job import Job, Script
-    from localagent.experiments.runfolder import Result
+    """A game that is continued is added to its run again, whole."""
+    from localagent.cli.person import Person, has_side_effects
+    from localagent.experiments.runfolder import Result, read_run
     from localagent.experiments.runner import recording
 
-    settings, person, live = spec.settings(), Script(_ask_the_person), Live(err, typed=True)
-    with recording(save, spec.manifest(0, None)) if save else nullcontext() as run:
-        say("Type an action, or `thought > action`. `?` lists the verbs, and `quit` ends.", err=err)
-        task = replace(task, id=f"{task.id}#{len(run.results) + 1}") if run else task
-        episode = Job(environment, person, settings, task.id, live, lambda _: True).run()
+    steps = {"max_steps": options["max_steps"]} if options["max_steps"] else {}
+    spec = replace(spec, policy="human", overrides={"loop_guard": False} | steps)
+    environment, settings, earlier = spec.open(task), spec.settings(), list[Step]()
+    manifest = spec.manifest(0, None)
+    if options["continued"]:
+        saved = read_run(save := options["continued"])
+        manifest, earlier = saved.manifest, list(saved.results[-1].episode.steps)
+        settings = layered(manifest.settings)
+        if has_side_effects(earlier, Options(environment.reset().verbs)):
+            raise LocalAgentError("That game's moves had side effects, so start a new one.")
+    person = Person(
+        lambda: shared.load_agent(options, spec.world).adviser(environment), earlier, err
+    )
+    with recording(save, manifest) if save else nullcontext() as run:
+        name = task.id.rpartition("#")[0] if options["continued"] else task.id
+        task = replace(task, id=f"{name}#{len(run.results) + 1}") if run else task
+        episode = person.play(environment, settings, task.id)
         if run:
             seconds = sum(step.seconds for step in episode.steps)
             run.add(Result(task, episode, spec.score(task, episode, settings), seconds))
+    if save and episode.stop_reason == "gave_up":
+        say(f"Saved. To go on: localagent play --continue {shlex.quote(str(save))}", err=True)
     return episode
-
-
-def _ask_the_person(attempt: Attempt, options: Options) -> Decision | None:
-    while True:
-        say("> ", err=True, nl=False)
-        line = sys.stdin.readline()
-        thought, typed = "", line
-        if mark := _THOUGHT.match(line):
-            thought, typed = mark[1], line[mark.end() :]
-        action = typed.strip()
-        if not parse_action(action, options.verbs):
-            action = " ".join(action.lower().split())
-        if not line or action in ("quit", "exit"):
-            return None
-        if action not in ("", "?"):
-            return Decision(thought.strip(), action)
-        say("\n".join(verb.usage for verb in options.verbs), err=True)

@@ -21,6 +21,8 @@ class World:
     model: str
     adapter: str | None = None
     """The default, where it fits the model."""
+    untaught: str = ""
+    """A warning for when its default model plays with no adapter."""
     policies: Mapping[str, str] = field(default_factory=lambda: {RANDOM: RANDOM})
     """Its baselines by name. Each is `RANDOM`, or a function as `package.module:name`."""
     benchmark: Benchmark | None = None

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from localagent.core.benchmark import Benchmark, Selection, Task
 from localagent.core.errors import LocalAgentError, UsageError
-from localagent.envs import WORLDS, benchmarks, world_named
+from localagent.envs import WORLDS, benchmarks, world_named, world_of
+from localagent.envs.custom import CUSTOM
+from localagent.experiments.runfolder import read_run
 from localagent.experiments.spec import RunSpec
 from localagent.system.user_code import is_reference
 
@@ -39,6 +41,24 @@ def find_game(game: Path | None, selection: Selection) -> tuple[RunSpec, Task]:
     raise LocalAgentError(
         f"There is no game file at {game}. Give a path, {', '.join(others)} or {last}."
     )
+
+
+def saved_game(folder: Path, game: Path | None) -> tuple[RunSpec, Task]:
+    """The last game of a person's run. A run may come from anyone, so `game` must name any code."""
+    run = read_run(folder)
+    name, inputs = run.manifest.benchmark, run.manifest.inputs
+    last = run.results[-1] if run.results and run.manifest.policy == "human" else None
+    if not (last and last.episode.stop_reason == "gave_up"):
+        raise LocalAgentError(
+            f"{folder} ends with no unfinished game. Start one with --human --save."
+        )
+    if name != CUSTOM:
+        world_of(name)  # Refuses a manifest that names code as its benchmark.
+    elif not is_reference(name := str(game)):
+        raise UsageError(f"That game runs code. If you trust it, name it: play {inputs.maker}")
+    task = last.task
+    kind = task.groups.get("kind") if task.generated else None
+    return RunSpec(name, Selection(inputs.data, task=kind)), task
 
 
 def _for_own_goal(spec: RunSpec | None) -> RunSpec:

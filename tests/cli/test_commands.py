@@ -58,7 +58,7 @@ def test_a_users_own_instructions_and_examples_are_recorded(cli):
 def test_a_person_can_play(cli, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("?\nwhat do I hold > Inventory\n"))
     result = cli("play", "--human", "--json")
-    assert "go to <place>" in result.err
+    assert "go to " in result.err
     assert result.json["steps"][0]["thought"] == "what do I hold"
     assert result.json["steps"][0]["observation"] == "You are not carrying anything."
 

@@ -10,10 +10,10 @@ from localagent.agents.loop import run_attempt
 from localagent.agents.policies import scripted
 from localagent.core.actions import parse_action
 from localagent.core.settings import Settings
-from localagent.envs.textworld.cooking import cooking_game
+from localagent.envs.textworld.making import DIFFICULTIES, generated_game
 from localagent.envs.textworld.notes import compact
+from localagent.envs.textworld.story import kind_of, read_story
 from localagent.envs.textworld.teacher import teach_cooking
-from localagent.envs.textworld.z8 import read_story
 from localagent.teaching.demonstrations import demonstrate, slipping
 
 LONG = Settings(max_steps=100)
@@ -30,7 +30,7 @@ def observed(seen):
 @pytest.mark.parametrize("kind", STORIES)
 def test_each_kind_is_won_by_its_walkthrough_with_names_that_it_printed(stories, kind):
     path = stories / f"{kind}.z8"
-    assert read_story(path).kind == kind
+    assert kind_of(read_story(path).description) == kind
     game = TextWorld(path)
     seen = game.reset()
     printed = seen.text
@@ -80,8 +80,6 @@ def test_a_damaged_game_is_refused_before_the_interpreter_sees_it(stories):
         with pytest.raises(LocalAgentError, match="cut short"):
             TextWorld("game.z8")
     Path("game.z8").write_bytes(code)
-    with pytest.raises(LocalAgentError, match=r"game\.json is missing"):
-        TextWorld("game.z8")
     for text in ('{"version": 1', "[]", "{}"):
         Path("game.json").write_text(text)
         with pytest.raises(LocalAgentError, match=r"game\.(json|z8)"):
@@ -91,7 +89,7 @@ def test_a_damaged_game_is_refused_before_the_interpreter_sees_it(stories):
 def test_a_generated_game_is_the_one_that_tw_make_builds(stories):
     plays = [
         run_attempt(TextWorld(game), teach_cooking, LONG)
-        for game in (stories / "cooking.z8", cooking_game(1), cooking_game(1))
+        for game in (stories / "cooking.z8", *(generated_game("cooking", 1) for _ in range(2)))
     ]
     assert len({tuple(step.observation for step in play.steps) for play in plays}) == 1
     assert plays[0].reward == 1
@@ -126,3 +124,47 @@ def test_eval_takes_a_folder_of_every_kind_and_counts_a_damaged_game(cli, storie
     assert (summary["n"], summary["outcomes"]["crash"]) == (6, 1)
     assert list(summary["metrics"]) == ["success", "score", "lost"]
     assert cli("replay", "run").status == 0
+
+
+def test_a_story_with_no_json_takes_free_commands_and_keeps_its_score(stories):
+    shutil.copy(stories / "simple.z8", "tale.z5")
+    commands = ["save", "x me", *walkthrough(stories / "simple.z8")]
+    attempt = run_attempt(TextWorld("tale.z5"), scripted(Decision("", c) for c in commands), LONG)
+    assert "for the interpreter" in attempt.steps[0].observation
+    assert "Score: 1 of" in attempt.steps[2].observation
+    assert (attempt.stop_reason, attempt.reward) == ("finished", 1)
+
+
+def test_the_real_model_plays_a_story_and_is_said_to_be_untaught(cli, pulled, stories):
+    shutil.copy(stories / "simple.z8", "tale.z8")
+    result = cli("play", "tale.z8", "--max-steps", 1, "--thought-tokens", 4, "--json")
+    assert result.json["steps"][0]["well_formed"]
+    assert "No adapter suits" in result.err
+
+
+@pytest.mark.full
+def test_a_games_json_is_compiled_and_played(cli, stories):
+    Path("games").mkdir()
+    shutil.copy(stories / "coin_collector.json", "games")
+    Path("games/settings.json").write_text("{}")
+    steps = scripted(Decision("", c) for c in walkthrough(stories / "coin_collector.z8"))
+    assert run_attempt(TextWorld("games/coin_collector.json"), steps, LONG).reward == 1
+    flags = ("--data", "games", "--policy", "random", "--max-steps", 2, "--out", "run", "--json")
+    summary = cli("eval", "textworld", *flags).json
+    assert (summary["n"], list(summary["groups"]["kind"])) == (1, ["coin_collector"])
+
+
+@pytest.mark.full
+def test_every_kind_is_generated_and_reported(cli):
+    flags = ("--policy", "random", "--max-steps", 2, "--out", "run", "--json")
+    summary = cli("eval", "textworld", "--generated", "all:4", *flags).json
+    assert summary["groups"]["kind"].keys() == DIFFICULTIES.keys() - {"cooking"}
+    assert "crash" not in summary["outcomes"]
+    assert cli("replay", "run").status == 0
+
+
+@pytest.mark.parametrize(
+    ("benchmark", "generated"), [("textworld", "heat"), ("alfworld", "simple:2"), ("alfworld", "0")]
+)
+def test_an_unknown_kind_is_refused(cli, benchmark, generated):
+    assert cli("eval", benchmark, "--generated", generated, "--out", "run").status == 2

@@ -8,13 +8,15 @@ from localagent.core.errors import UsageError
 from localagent.core.world import RANDOM, World
 from localagent.envs.household.annotations import human_goal
 from localagent.envs.household.environment import Household, household_briefing
-from localagent.envs.household.gamefile import GAME_FILE, read_game
+from localagent.envs.household.gamefile import GAME_FILE, TASK_KINDS, read_game
 from localagent.envs.household.own_goal import errand_for
 from localagent.envs.household.tasks import game_tasks, generated_tasks, split_folder
 from localagent.llm.catalogue import TINY_MODEL
 
 
 def _check(selection: Selection, acts: bool) -> Selection:
+    if selection.task not in (None, *TASK_KINDS):
+        raise UsageError(f"The house has no {selection.task} tasks. Use: {', '.join(TASK_KINDS)}.")
     if not selection.data:
         if selection.human_goals:
             raise UsageError("People wrote no goals for generated games. Give ALFWorld's games.")

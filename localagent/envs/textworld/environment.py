@@ -4,14 +4,15 @@ import re
 from functools import cache
 from pathlib import Path
 
-from localagent.core.actions import SLOT
-from localagent.core.environment import Briefing
+from localagent.core.actions import SLOT, Parameter, Verb
+from localagent.core.environment import Briefing, Observation
 from localagent.envs.engines import require_engine
 from localagent.envs.prompts import bundled_briefing
 from localagent.envs.textgame import TextGame
-from localagent.envs.textworld.cooking import cooking_game
+from localagent.envs.textworld.engines import FreeEngine, StoryEngine
+from localagent.envs.textworld.making import generated_game, open_story
 from localagent.envs.textworld.notes import compact
-from localagent.envs.textworld.z8 import Story, StoryEngine, read_story
+from localagent.envs.textworld.story import Story, kind_of
 
 _SLOT_NAMES = {
     "c": "container", "d": "door", "f": "food", "k": "key", "o": "object", "s": "surface",
@@ -19,17 +20,27 @@ _SLOT_NAMES = {
 }  # fmt: skip
 # No full stop or comma, after which the game's parser would read a second command.
 _NAME = r"[^\x00-\x1f\x7f.,\\]+"
+_ANY_COMMAND = Verb(
+    "{command}",
+    "is a short command, such as: go north, take lamp, open door",
+    (Parameter("command", pattern=r"[a-zA-Z0-9][a-zA-Z0-9 '-]*"),),
+)
 
 
 class TextWorld(TextGame):
-    """A `.z8` game that `tw-make` built, or `TextWorld.cooking(seed)`."""
+    """A TextWorld game's `.z8` or `.json`, any Z-machine story, or `TextWorld.cooking(seed)`."""
 
     def __init__(self, game: str | Path | Story) -> None:
         require_engine()
-        story = game if isinstance(game, Story) else read_story(Path(game))
-        engine = StoryEngine(story)
+        story = game if isinstance(game, Story) else open_story(Path(game))
+        kind = kind_of(story.description)
         self.task_id = Path(story.name).stem
-        self.briefing = textworld_briefing("cooking" if story.kind == "cooking" else "textworld")
+        self.briefing = textworld_briefing("cooking" if kind == "cooking" else "textworld")
+        self._free = story.description is None
+        if self._free:
+            super().__init__(FreeEngine(story), (), _NAME)
+            return
+        engine = StoryEngine(story)
         kinds = sorted({kind for template in engine.templates for kind in SLOT.findall(template)})
         self._fillers = {_SLOT_NAMES.get(kind, kind): engine.names_of(kind) for kind in kinds}
         names = {name for names in self._fillers.values() for name in names}
@@ -44,7 +55,12 @@ class TextWorld(TextGame):
     @classmethod
     def cooking(cls, seed: int = 0) -> "TextWorld":
         """A fresh game with six rooms, and three ingredients to find, cut and cook."""
-        return cls(cooking_game(seed))
+        return cls(generated_game("cooking", seed))
+
+    def _observe(self, text: str, opening: bool) -> Observation:
+        if not self._free:
+            return super()._observe(text, opening)
+        return Observation(text, (_ANY_COMMAND,), done=self._engine.over, reward=self._engine.score)
 
     def _names(self, text: str, opening: bool) -> dict[str, list[str]]:
         printed = {name.lower() for name in self._name.findall(text)}

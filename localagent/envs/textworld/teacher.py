@@ -8,8 +8,8 @@ import random
 
 from localagent.core.episode import Attempt
 from localagent.core.policy import Decision, Options
-from localagent.envs.textworld.cooking import cooking_game
 from localagent.envs.textworld.environment import TextWorld
+from localagent.envs.textworld.making import generated_game
 from localagent.envs.textworld.state import APPLIANCES, CUTS, HERE, GameState
 
 GAMES, FIRST_SEED = 120, 4_000_000_000
@@ -26,7 +26,7 @@ def cooking_task(seed: int) -> TextWorld:
     if "--cook" not in skills and "--cut" in skills and rooms > 6:
         skills.append("--cook")  # TextWorld's generator can fail without it.
     difficulty = " ".join([f"--recipe {size} --take {take} --go {rooms}", *skills])
-    return TextWorld(cooking_game(FIRST_SEED + number, difficulty))
+    return TextWorld(generated_game("cooking", FIRST_SEED + number, difficulty))
 
 
 def teach_cooking(attempt: Attempt, options: Options) -> Decision | None:

@@ -1,70 +1,30 @@
-"""A game that `tw-make` built: a Z-machine story file, and the JSON that describes it."""
+"""The interpreters of a story: TextWorld's, which knows its world, and Jericho's alone."""
 
 import json
 import re
 import warnings
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from localagent.core.errors import LocalAgentError
-from localagent.system.files import MEGABYTE, parse_json, read_text, require_file
+from localagent.envs.textworld.story import COMPILED, Story
 
-STORY_SUFFIX = ".z8"
-MAX_STORY = MEGABYTE // 2
 MAX_COMMAND = 190
 _BANNER = re.compile(r"\A(?:[ _|\\/$<>]*\n)+")
 _PROMPT = re.compile(r"(?s)\s*(?:Would you like to RESTART.*|\n>[^\n]*)\Z")
 # The parser would take what follows as a second command, such as `save` or `quit`.
 _CHAINED = re.compile(r"(?i)\bthen\b")
 
-
-@dataclass(frozen=True)
-class Story:
-    name: str
-    code: bytes
-    description: dict[str, Any]
-
-    @property
-    def kind(self) -> str:
-        """The challenge that made it, such as `cooking`, or else `custom`."""
-        metadata = self.description.get("metadata")
-        label = str(metadata.get("uuid")) if isinstance(metadata, dict) else ""
-        kinds = ("simple", "cooking", "coin_collector", "treasure_hunter")
-        return next((kind for kind in kinds if label.startswith(f"tw-{kind}")), "custom")
-
-
-def is_story(path: Path) -> bool:
-    beside = path.suffix in (".json", ".ni") and path.with_suffix(STORY_SUFFIX).is_file()
-    return beside or path.suffix == STORY_SUFFIX
-
-
-def read_story(path: Path) -> Story:
-    """`path` is any of the files that tw-make wrote for it."""
-    require_file(path, "game file")
-    path = path.with_suffix(STORY_SUFFIX)
-    require_file(path, "game file")
-    with path.open("rb") as stream:
-        code = stream.read(MAX_STORY + 1)
-    if not _is_whole(code):  # The interpreter would end the process.
-        raise LocalAgentError(f"{path} is cut short, or is no TextWorld game. Run tw-make again.")
-    if not (beside := path.with_suffix(".json")).is_file():
-        raise LocalAgentError(f"{beside} is missing. tw-make writes it: keep it beside the game.")
-    description = parse_json(read_text(beside, "game file", 16 * MEGABYTE), beside)
-    if not isinstance(description, dict):
-        raise LocalAgentError(f"{beside} does not describe a game. Run tw-make again.")
-    return Story(str(path), code, description)
-
-
-def _is_whole(code: bytes) -> bool:
-    """A version 8 header gives the length in eighths, and the sum of the bytes after it."""
-    length, checksum = 8 * int.from_bytes(code[26:28]), int.from_bytes(code[28:30])
-    return (
-        64 < length <= len(code) <= MAX_STORY
-        and code[0] == 8
-        and sum(code[64:length]) % 65536 == checksum
-    )
+_ONE_AT_A_TIME = "Give one short command at a time."
+# These would read or write files, or end the story. Old parsers look at six letters only.
+_OF_THE_INTERPRETER = re.compile(
+    r"(?i)\b(?:save|restor|restar|script|unscri|transc|record|replay|quit|q\b|undo)|[\\$#]"
+)
+_TEXTWORLDS_STATUS = re.compile(r"-= .+ =-\s*\d+/\d+\s*\Z")
+_FINAL_SCORE = re.compile(r"(?:scored|score is) (\d+)\D{1,40}?(?:possible|total of) (\d+)")
+_ENDING = re.compile(r"(?i)would you like to restart")
+_VICTORY = re.compile(r"(?i)\*\*\*\s*you have won\s*\*\*\*")
 
 
 class StoryEngine:
@@ -75,7 +35,7 @@ class StoryEngine:
 
         # TextWorld opens only files, and only in the encoding that it wrote.
         self._folder = TemporaryDirectory(prefix="localagent-")
-        path = Path(self._folder.name, f"game{STORY_SUFFIX}")
+        path = Path(self._folder.name, f"game{COMPILED}")
         path.write_bytes(story.code)
         path.with_suffix(".json").write_text(json.dumps(story.description))
         try:
@@ -104,7 +64,7 @@ class StoryEngine:
 
     def step(self, command: str) -> str:
         if _CHAINED.search(command) or len(command.encode()) > MAX_COMMAND:
-            return "Give one short command at a time."
+            return _ONE_AT_A_TIME
         self._state, _, _ = self._env.step(command)
         status = f"Score: {self._state['score'] or 0} of {self._game.max_score}."
         return f"{_tidied(self._state.feedback)}\n{status}"
@@ -121,6 +81,49 @@ class StoryEngine:
     def score(self) -> float:
         share = (self._state["score"] or 0) / (self._game.max_score or 1)
         return 1.0 if self._state["won"] else min(max(share, 0.0), 0.99)
+
+
+class FreeEngine:
+    """Any story, on Jericho's interpreter. Nothing says which commands are possible.
+
+    Jericho knows the score of TextWorld's games and of some classics. Another story has one only
+    if it prints it at its end.
+    """
+
+    commands: tuple[str, ...] = ()
+
+    def __init__(self, story: Story) -> None:
+        self._folder = TemporaryDirectory(prefix="localagent-")
+        self._env = self._start(story, "story")
+        if _TEXTWORLDS_STATUS.search(self._env.reset()[0]):
+            self._env = self._start(story, "tw-story")  # Jericho knows these by their file's name.
+        self.over, self.score = False, 0.0
+
+    def _start(self, story: Story, name: str) -> Any:
+        from jericho import FrotzEnv
+
+        path = Path(self._folder.name, f"{name}.z{story.code[0]}")
+        path.write_bytes(story.code)
+        with warnings.catch_warnings(action="ignore"):
+            return FrotzEnv(str(path), seed=1)
+
+    def reset(self) -> str:
+        self.over, self.score = False, 0.0
+        return _tidied(_BANNER.sub("", self._env.reset()[0]))
+
+    def step(self, command: str) -> str:
+        if _CHAINED.search(command) or len(command.encode()) > MAX_COMMAND:
+            return _ONE_AT_A_TIME
+        if _OF_THE_INTERPRETER.match(command.strip()) or "\\" in command:
+            return "That command is for the interpreter, and is not available."
+        text, _, done, _ = self._env.step(command)
+        self.over = bool(done or _ENDING.search(text))
+        points, most = self._env.get_score(), self._env.get_max_score()
+        if self.over and not most and (final := _FINAL_SCORE.search(text)):
+            points, most = int(final[1]), int(final[2])
+        won = self.over and (self._env.victory() or _VICTORY.search(text) or points == most > 0)
+        self.score = 1.0 if won else min(max(points / (most or 1), 0.0), 0.99)
+        return _tidied(text) + (f"\nScore: {points} of {most}." if most else "")
 
 
 def _tidied(text: str) -> str:
