@@ -65,6 +65,8 @@ def test_a_pdf_gives_whole_sentences_with_their_pages():
         ("a.md", '{"title": "A", "text": "b"}', ['{"title": "A", "text": "b"}']),
         ("a.md", '<p><img src="a"></p>\n\n# T\n\nA <b>b</b> <your name>.', ["A b <your name>."]),
         ("a.csv", "Costs;;\n\nDay;Who;Sum\nMon;;1,5\n", ["Costs", "Day: Mon; Sum: 1,5"]),
+        ("a.csv", "No,12\n\nDay,Who,Sum\nMon,Al,5\n", ["No; 12", "Day: Mon; Who: Al; Sum: 5"]),
+        ("a.md", "5. Meet ~~Al~~ Bo.\n6. Go", ["5. Meet (struck out: Al) Bo.", "6. Go"]),
         ("a.csv", "2024-01-02,Rent,900\n2024-02-02,Text,9\n", ["2024-01-02; Rent; 900"]),
         ("a.tsv", 'Who\tSaid\nAl\t"Go\nBo\t5"\n', ['Who: Al; Said: "Go', 'Who: Bo; Said: 5"']),
         ("a.tsv", 'Who\tSaid\nAl\t"Go\non"\nBo\tNo\n', ["Who: Al; Said: Go on"]),

@@ -26,6 +26,8 @@ BOTH = pytest.mark.parametrize("read", [read_wikitext, read_wiki_html])
         ("10<sup>6</sup> and 3×10<sup>−18</sup>", "10^6 and 3×10^−18"),
         ("2<sup>n+1</sup> km<sup>2</sup>, <sup>40</sup>K", "2^(n+1) km², ⁴⁰K"),
         ("the 4<sup>th</sup> H<sub>2</sub>O in 101<sub>2</sub>", "the 4th H2O in 101₂"),
+        ("1<sup>1</sup>⁄<sub>2</sub> for <s>$50</s> $40", "1 1/2 for (struck out: $50) $40"),
+        ('<span style="display:none">007</span>7', "7"),
         ("in 1931<sup>[1]</sup>", "in 1931"),
         ("不是-{zh-hans:计算机;zh-hant:電腦}-。", "不是计算机。"),
         ("-{H|zh-cn:a;zh-tw:b}--{Ray}-", "Ray"),
@@ -46,7 +48,25 @@ def test_inline_markup_keeps_its_meaning(read, source, text):
         ("{{Banner|Old}}\nTrue.{{footnote|Smith|2003}} So{{cn|May}}.", "True. So."),
         ("Born {{birth date|year=1950|month=3|day=4}}", "Born 4 March 1950"),
         ("Motto {{lang|fr|text=plus haut}}", "Motto plus haut"),
-        ("{{quote|text=Be brief.|author=Al}}\n{{columns-list|2|\n* A\n* B}}", "Be brief. A B"),
+        (
+            "{{quote|text=Be brief.|author=Al}}\n{{columns-list|2|\n* A\n* B}}",
+            'Al: "Be brief." A B',
+        ),
+        ("Is {{age|1950|3|4}} and {{new sum|45|2010|5}} and {{£|300}}", "Is and and £300"),
+        (
+            "{{loss}} $3, 0.{{overline|3}} or {{sfrac|1 + {{sqrt|5}}|2}}",
+            "(loss) $3, 0.333... or (1 + √5)/2",
+        ),
+        (
+            "{{sortname|first=Al|last=Gore}}, {{marriage|Ann|1970|1980}}",
+            "Al Gore, Ann (married 1970–1980)",
+        ),
+        ("{{flagicon|FRA}} Al<br>{{flagicon|GER}} Bo", "[FRA] Al, [GER] Bo"),
+        (
+            "{{MedalGold|2008|100 m}}\n{{Fs player|no=1|name=Jo}}",
+            "Gold medal: 2008, 100 m no: 1; name: Jo",
+        ),
+        ("A <code>List<int></code>", "A List<int>"),
         (
             "{{Infobox|cast=[[A B]]<br>C D<br />(son)|kin={{ublist|E|F}}}}",
             "cast: A B, C D (son) kin: E, F",

@@ -2,6 +2,16 @@
 
 import re
 
+STRUCK_TAGS = ("s", "del", "strike")
+STRUCK = "(struck out: "
+"""It opens text that is no longer true, and a bracket closes it."""
+TRENDS = {
+    "increase": "(rising) ",
+    "decrease": "(falling) ",
+    "loss": "(loss) ",
+    "profit": "(profit) ",
+}
+"""What an arrow beside a figure says."""
 _SIGNS = "0123456789+-\u2212"
 _RAISED = str.maketrans(_SIGNS, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _LOWERED = str.maketrans(_SIGNS, "₀₁₂₃₄₅₆₇₈₉₊₋₋")
@@ -9,6 +19,7 @@ _ORDINAL = re.compile(r"st|nd|rd|th|d|e|er|re|ère|ème|nde|me|lle|o|a|º|ª|TM|
 _CITATION_MARK = re.compile(r"(?:\[[^\[\]]{1,40}\])+")
 _SIMPLE = re.compile(r"[+\-\u2212]?(?:[0-9.]+|\w)")
 _PARTED = re.compile(r"(?:[,;:&/]|[^\W\dA-Z]{3}\.)$")
+_FRACTION = re.compile(r"<sup>(\d+)</sup>(?:[/\u2044]|&frasl;)<sub>(\d+)</sub>")
 _TEX_STYLE = re.compile(r"\{\\(?:display|text|script)style (.*)\}")
 _VARIANTS = re.compile(r"-\{(?!\{)(?:([A-Z;-]{1,5})\|)?([^{}]{0,2000})\}-")
 _VARIANT = re.compile(r"(?:^|;)\s*(?:zh|sr|kk|ku|gan|iu|uz|tg|shi)(?:-[a-zA-Z]+)?\s*:([^;]*)")
@@ -34,6 +45,11 @@ def lowered(text: str, before: str) -> str:
 def formula(tex: str) -> str:
     tex = " ".join(tex.split())
     return styled[1] if (styled := _TEX_STYLE.fullmatch(tex)) else tex
+
+
+def with_plain_fractions(markup: str) -> str:
+    """`1<sup>1</sup>/<sub>2</sub>` is one and a half, and no power."""
+    return _FRACTION.sub(r" \1/\2", markup) if "<sub>" in markup else markup
 
 
 def listed(lines: list[str]) -> str:

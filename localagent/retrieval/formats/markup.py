@@ -8,7 +8,18 @@ import html
 import re
 from functools import cache
 
-from localagent.retrieval.formats.inline import formula, in_one_variant, listed, lowered, raised
+from lxml.html.defs import tags as html_tags
+
+from localagent.retrieval.formats.inline import (
+    STRUCK,
+    STRUCK_TAGS,
+    formula,
+    in_one_variant,
+    listed,
+    lowered,
+    raised,
+    with_plain_fractions,
+)
 from localagent.retrieval.formats.source import Unreadable
 
 MAX_NESTING = 60
@@ -26,8 +37,12 @@ _TAG_MARKS = {
     "div": " ", "sup": RAISE, "/sup": LEVEL, "sub": LOWER, "/sub": LEVEL,
     "table": f"\n{TABLE}\n", "/table": f"\n{TABLE_END}\n", "caption": f"\n{BAR}+",
     "/caption": "", "tr": f"\n{BAR}-\n", "/tr": "",
+    **dict.fromkeys(STRUCK_TAGS, STRUCK), **{f"/{tag}": ")" for tag in STRUCK_TAGS},
 }  # fmt: skip
 _SHIFTED = re.compile(f"([{RAISE}{LOWER}])([^{RAISE}-{LEVEL}\n]*){LEVEL}")
+_HIDDEN = re.compile(r"<span [^<>]*display: ?none[^<>]*>[^<>]*</span>")
+_WIKI_TAGS = {"poem", "onlyinclude", "includeonly", "noinclude", "section", "templatestyles"}
+_TAGS = {*html_tags, *_WIKI_TAGS, *_DROPPED.split("|"), *_LITERAL.split("|"), "bdi", "wbr", "rb"}
 _CELLS = {"td": BAR, "th": "!"}
 _POSSESSIVE = re.compile(r"''(?<!\S'')([^']{1,100})'''s\b")
 _QUOTES = re.compile(r"(''+)")
@@ -42,6 +57,7 @@ _OPENER_OF = {"]": "[", "}": "{"}
 
 def without_tags(source: str) -> str:
     source = in_one_variant(_without_blocks(source.replace("\r\n", "\n")))
+    source = _HIDDEN.sub("", with_plain_fractions(source))
     lines = (_without_emphasis(line) if "''" in line else line for line in source.split("\n"))
     return _SWITCH.sub("", _TAG.sub(_mark, "\n".join(lines)))
 
@@ -109,6 +125,8 @@ def _closing(name: str) -> re.Pattern[str]:
 
 def _mark(tag: re.Match[str]) -> str:
     name = tag[2].lower()
+    if name not in _TAGS and not tag[3] and not tag[1]:  # As in `List<int>`.
+        return tag[0]
     if name in _CELLS and not tag[1]:
         return f"\n{_CELLS[name]} {(tag[3] or '').replace('=', EQUALS)}{BAR}"
     return _TAG_MARKS.get(tag[1] + name, _TAG_MARKS.get(name, ""))

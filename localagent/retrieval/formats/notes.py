@@ -13,6 +13,7 @@ _STATED_TITLE = re.compile(r"""title:[ \t]*["']?(.{1,300}?)["']?[ \t]*""", re.I)
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|\n]+)(?:\|([^\[\]\n]+))?\]\]")
 _OPENING_BRACKET = re.compile(r"<(?=/?([a-zA-Z][\w-]*)[\s/>])")
 _RULE = re.compile(r"""([=\-~^"'`#*+_])\1{2,}\s*""")
+_TABLE_RULE = re.compile(r"[=+|\- ]{5,}")
 _MARKED_HEADING = re.compile(r"(#{1,6}) +(\S.{0,200}?)[ #]*")
 _LONGEST_HEADING = 100
 
@@ -52,7 +53,7 @@ def read_plain(name: str, text: str) -> Page:
     texts, lines, underlines = text.split("\n"), [], dict[tuple[str, bool], int]()
     hashes_head = name.lower().endswith(".txt") or "." not in name
     for number, (line, below) in enumerate(zip(texts, [*texts[1:], ""], strict=True), 1):
-        if _RULE.fullmatch(line):
+        if _RULE.fullmatch(line) or _TABLE_RULE.fullmatch(line):
             lines.append(Line(""))
         elif _RULE.fullmatch(below) and 0 < len(line.strip()) <= _LONGEST_HEADING:
             overlined = number > 1 and texts[number - 2] == below
@@ -88,4 +89,6 @@ def _without_front_matter(text: str) -> tuple[str, list[Line], str]:
             title = clean(stated[1])
         else:
             facts.append(Line(line, number, "row"))
+    if any(fact.text for fact in facts):  # They come last, so that the page opens with its text.
+        facts.insert(0, Line("About this file", kind="heading", level=1))
     return title, facts, "\n" * front[0].count("\n") + text[front.end() :]

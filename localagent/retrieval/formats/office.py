@@ -69,11 +69,16 @@ def read_opendocument(name: str, path: Path) -> Page:
         for style in document.get_styles("text")
         if (position := (style.get_properties() or {}).get("style:text-position", "0"))[0] != "0"
     }
+    struck = {
+        style.name: "s"
+        for style in document.get_styles("text")
+        if (style.get_properties() or {}).get("style:text-line-through-style", "none") != "none"
+    }
     titles = {"Title"} | {
         style.name for style in document.get_styles("paragraph") if style.parent_style == "Title"
     }
     body = etree.fromstring(document.body.serialize(with_ns=True))
-    _rename_as_html(body, shifts | dict.fromkeys(titles, "h1"))
+    _rename_as_html(body, shifts | struck | dict.fromkeys(titles, "h1"))
     return document_page(name, "", HtmlReader().lines(body))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
+from statistics import median_high
 
 from localagent.retrieval.formats.layout import Line, document_page
 from localagent.retrieval.formats.source import Items, Job, Source
@@ -32,9 +33,10 @@ def read_sheet(source: Source) -> Items:
 def _headings(rows: list[tuple[int, list[str]]]) -> tuple[list[str], int]:
     """With their line. Spreadsheets put titles above them, which fill fewer of the columns."""
     widths = [sum(map(bool, cells)) for _, cells in rows]
+    usual = median_high(widths[len(widths) // 2 :] or [0])
     for (number, cells), width in zip(rows, widths, strict=True):
-        if width >= min(max(widths), max(2, max(widths) / 2 + 0.1)):
-            return (cells, number) if max(widths) > 1 and could_be_headings(cells) else ([], 0)
+        if width + (not cells[0]) >= usual > 1:  # The corner is often empty.
+            return (cells, number) if could_be_headings(cells) else ([], 0)
     return [], 0
 
 

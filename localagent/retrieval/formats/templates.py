@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Literal
 
-from localagent.retrieval.formats.inline import listed
+from localagent.retrieval.formats.inline import TRENDS, listed
 from localagent.retrieval.formats.markup import (
     BAR,
     BREAK,
@@ -15,6 +15,7 @@ from localagent.retrieval.formats.markup import (
     TABLE,
     TABLE_END,
 )
+from localagent.retrieval.formats.tables import labelled
 from localagent.retrieval.formats.values import value_of
 
 Position = Literal["alone", "cell", "note", "text"]
@@ -32,19 +33,20 @@ _SIGNS = {
         "br break": BREAK, "· dot middot • bull *": ", ", "!": BAR, "!!": BAR * 2, "!-": f"{BAR}-",
         "(!": f"\n{TABLE}", "!) end send endbox": f"\n{TABLE_END}\n", "=": "=", "'": "'",
         "'s": "'s", "`": "'", "pipe": "&#124;", "colon": ":", "pi": "π", "deg degree": "°",
-        "sharp": "♯", "flat": "♭", "increase": "(rising) ", "decrease": "(falling) ",
+        "sharp": "♯", "flat": "♭",
         "'\"": "'\"", "\"'": "\"'", '"': '"', "eqm": "⇌", "co2": "CO2",
         "h2o": "H2O", "circa c. ca.": "c.", "fl. floruit": "fl.", "solarmass": "solar masses",
     }.items()
     for name in names.split()
-}  # fmt: skip
+} | TRENDS  # fmt: skip
 _VERDICTS = {
     "won": "Won", "nom": "Nominated", "nominated": "Nominated", "yes": "Yes", "ya": "Yes",
     "y": "Yes", "tick": "Yes", "no": "No", "na": "No", "n": "No", "cross": "No", "n/a": "N/A",
+    "gold1": "1", "silver2": "2", "bronze3": "3",
 }  # fmt: skip
 _FIRST_ARGUMENT = {
     "abbr", "flag", "flagcountry", "flagu", "flagathlete", "nihongo", "math", "mvar",
-    "ill", "illm", "interlanguage link", "nts", "sic", "ipa", "vanchor", "marriage", "tooltip",
+    "ill", "illm", "interlanguage link", "nts", "sic", "ipa", "vanchor", "tooltip",
     "url", "rws", "stn", "nowrap", "nobr", "small", "smaller", "big", "sc", "angbr", "nobold", "em",
     "strong", "center", "fb", "fbw", "ru", "cr", "bk", "ih", "flagioc", "flagioc2", "abbrlink",
 }  # fmt: skip
@@ -60,7 +62,8 @@ _SILENT = re.compile(
     r"|who|whom|by whom|which|where|why|how|vague|dead link|.*[ -]inline|failed verification"
     r"|webarchive|wayback|anchors?|ipac?-.*|flagdeco|respell|audio.*|listen|pronunciation|coord.*|legend.*"
     r"|colou?r ?box|hs|ntsh|hid|sortkey|main|main article|see also|further|details|about|for"
-    r"|redirect.*|other uses.*|distinguish|portal.*|commons.*|clear.*|-|shy|zwj|zwsp|wbr|.*:.*"
+    r"|redirect.*|other uses.*|distinguish|portal.*|commons.*|clear.*|-"
+    r"|inflation.*|age|shy|zwj|zwsp|wbr|.*:.*"
 )
 _MEDIA = re.compile(r"\.(?:jpe?g|png|svg|gif|tiff?|og[gva]|webm|pdf)$|^[0-9x]+ ?px$", re.I)
 _OPTION = re.compile(r"#\w+|left|right|center|thumb|yes|no|on|off|y|n|[\d.]+(?:em|%)|[a-z-]+:\S+|")
@@ -98,11 +101,20 @@ def expand(written: str, arguments: list[str], named: Mapping[str, str], at: Pos
         return f"{sign} {arguments[0]}" if arguments and sign in ("c.", "fl.", "±") else sign
     text = next((named[key].strip() for key in _TEXT_KEYS if key in named), None)
     if _QUOTATION.fullmatch(name):
-        return f"\n{text or ''.join(arguments[:1])}\n"
+        authors = (named.get("author", ""), *arguments[1:2], named.get("source", ""))
+        author = next((one.strip() for one in authors if not _is_an_option(one.strip())), "")
+        quoted = (text or "".join(arguments[:1])).strip('"')
+        return f'\n{author}{author and ": "}"{quoted}"\n' if quoted else ""
+    if name == "sortname" and not arguments:
+        return f"{named.get('first', '').strip()} {named.get('last', '').strip()}"
+    if name.endswith(" player") and at == "alone":  # A row of a squad.
+        return labelled(list(named), [value.strip() for value in named.values()])
     if name == "flagicon" and arguments:
-        return arguments[0] if at == "cell" else f"({arguments[0]}) "
+        return arguments[0] if at == "cell" else f"[{arguments[0]}] "
     if name in _VERDICTS:
-        return "".join(arguments[:1]) or _VERDICTS[name]
+        return "".join(arguments[:1]) or (
+            f"Place {named['place']}" if "place" in named else _VERDICTS[name]
+        )
     if arguments and text is None and (known := _from_arguments(name, arguments)):
         return known
     return text or _unknown(written, arguments, named, at)
@@ -112,7 +124,12 @@ def _from_arguments(name: str, arguments: list[str]) -> str | None:
     if name in _FIRST_ARGUMENT or name.startswith("lang-"):
         return arguments[0]
     if name == "music":
-        return _SIGNS.get(arguments[0])
+        return "/".join(arguments[1:]) if arguments[0] == "time" else _SIGNS.get(arguments[0])
+    if name == "marriage":
+        years = _EN.join(filter(None, arguments[1:3]))
+        return f"{arguments[0]} (married {years})" if years else arguments[0]
+    if medal := re.fullmatch("medal ?(gold|silver|bronze)", name):
+        return f"{medal[1].title()} medal: {', '.join(filter(None, arguments))}"
     if name in _LAST_ARGUMENT:
         return arguments[-1]
     if name in ("sup", "sub"):
@@ -143,10 +160,16 @@ def _unknown(name: str, arguments: list[str], named: Mapping[str, str], at: Posi
         return name if is_a_country or (at == "cell" and not named) else ""
     if len(arguments) > 1 and _CODE.fullmatch(arguments[0]):  # It names a language.
         arguments = arguments[1:]
-    words = [text for text in arguments if not (_OPTION.fullmatch(text) or _MEDIA.search(text))]
+    words = [text for text in arguments if not _is_an_option(text)]
+    if sum(word.isdigit() for word in words) > 1 and not name.isupper():  # It calculates.
+        return ""
     if len(words) > 2 and len(words[-1]) == 1:  # It picks a style.
         words.pop()
     return " ".join([name, *words] if name.isupper() and words else words)  # As in `ISBN 123`.
+
+
+def _is_an_option(argument: str) -> bool:
+    return bool(_OPTION.fullmatch(argument) or _MEDIA.search(argument))
 
 
 def _as_a_list(texts: list[str]) -> str:

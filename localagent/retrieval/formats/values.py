@@ -16,7 +16,10 @@ _DATE = re.compile(
     r"(birth|death|start|end|film)[ -](date|year)( and age)?|dob|dod|bda|dda|dts|date|as of"
 )
 _NUMBER = re.compile(r"[-\u2212]?[0-9][0-9,.]*")
-_CURRENCIES = {"us$": "US$", "usd": "US$", "a$": "A$", "gbp": "£", "eur": "€", "inr": "₹"}
+_CURRENCIES = {
+    "us$": "US$", "usd": "US$", "a$": "A$", "gbp": "£", "eur": "€", "inr": "₹", "£": "£", "€": "€",
+    "¥": "¥", "₹": "₹", "ca$": "CA$", "nz$": "NZ$",
+}  # fmt: skip
 _MEASURES = {"height": ("m", "cm", "ft", "in"), "duration": ("h", "m", "s")}
 _POWER = "\u00d710^"
 
@@ -36,7 +39,19 @@ def value_of(name: str, arguments: list[str], named: Mapping[str, str]) -> str |
     if not arguments:
         return None
     if name in ("convert", "cvt"):
-        return _quantity(arguments)
+        # With only its converted number shown, the text goes on with the other unit.
+        return "(number left out)" if "number" in named.get("disp", "") else _quantity(arguments)
+    if name in ("sqrt", "radic"):
+        degree = "".join(arguments[1:2])
+        return (
+            f"{_bracketed(arguments[0])}^(1/{degree})" if degree else f"√{_bracketed(arguments[0])}"
+        )
+    if name == "overline" and arguments[0].isdigit():
+        return f"{arguments[0] * 3}..."
+    if name in ("percentage", "pct") and len(arguments) > 1:
+        return f"{arguments[0]} of {arguments[1]}"
+    if name == "reign":
+        return "reigned " + "\u2013".join(arguments[:2])
     if name in _CURRENCIES:
         return _CURRENCIES[name] + _grouped(arguments[0])
     if name == "val":
@@ -44,8 +59,12 @@ def value_of(name: str, arguments: list[str], named: Mapping[str, str]) -> str |
     if name in ("e", "x10^", "10^"):
         return ("10^" if name == "10^" else _POWER) + arguments[0]
     if name in ("frac", "sfrac", "fraction"):
-        return " ".join([*arguments[:-2], "/".join(["1", *arguments][-2:])])
+        return " ".join([*arguments[:-2], "/".join(map(_bracketed, ["1", *arguments][-2:]))])
     return None
+
+
+def _bracketed(term: str) -> str:
+    return f"({term})" if re.search(r".[ +\u2212-]", term) else term
 
 
 def _measured(arguments: list[str], named: Mapping[str, str]) -> str:

@@ -7,7 +7,15 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from localagent.retrieval.formats.inline import formula, listed, lowered, raised
+from localagent.retrieval.formats.inline import (
+    STRUCK,
+    STRUCK_TAGS,
+    formula,
+    listed,
+    lowered,
+    raised,
+    with_plain_fractions,
+)
 from localagent.retrieval.formats.layout import Line
 from localagent.retrieval.formats.source import MAX_PAGE, OVERSIZED, Unreadable
 from localagent.retrieval.formats.tables import Cell, labelled, row_sentences, span
@@ -33,7 +41,7 @@ def parse_html(markup: str) -> Any:
     if len(markup) > 4 * MAX_PAGE:
         raise Unreadable(OVERSIZED)
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-    root = etree.fromstring(markup.encode(errors="replace") or b" ", parser)
+    root = etree.fromstring(with_plain_fractions(markup).encode(errors="replace") or b" ", parser)
     if any("depth" in complaint.message for complaint in parser.error_log):
         raise Unreadable("markup nested too deeply")
     return etree.Element("html") if root is None else root
@@ -103,6 +111,8 @@ class HtmlReader:
         elif tag in ("sup", "sub"):
             before = next((piece[-1] for piece in reversed(self._pieces) if piece), "")
             self._pieces.append((raised if tag == "sup" else lowered)(self._text(element), before))
+        elif tag in STRUCK_TAGS:
+            self._pieces.append(f"{STRUCK}{text})" if (text := self._text(element)) else "")
         elif tag == "math" and (tex := element.get("alttext") or element.findtext(".//annotation")):
             self._pieces.append(formula(tex))
         else:
@@ -116,6 +126,13 @@ class HtmlReader:
         tag, place = element.tag, self._place
         if tag in _HEADINGS:
             self._lines.append(Line(self._text(element), place, "heading", int(tag[1])))
+        elif tag == "ol":
+            for number, item in enumerate(element, span(element.get("start"))):
+                first = len(self._lines)
+                self._read(item)
+                if item.tag == "li" and (line := next(iter(self._lines[first:]), None)):
+                    self._lines[first] = line._replace(text=f"{number}. {line.text.strip()}")
+            self._end_block()
         elif tag == "pre":
             texts = enumerate("".join(element.itertext()).split("\n"))
             self._lines += [Line(text, place and place + number) for number, text in texts]

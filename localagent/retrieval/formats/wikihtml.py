@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from localagent.retrieval.formats.inline import formula, in_one_variant
+from localagent.retrieval.formats.inline import TRENDS, formula, in_one_variant
 from localagent.retrieval.formats.layout import Line, page_of
 from localagent.retrieval.formats.source import BACK_MATTER
 from localagent.retrieval.formats.webpage import HtmlReader, linked_title, parse_html
@@ -45,6 +45,8 @@ def _instead(element: Any) -> str | None:
         return ""
     if element.tag == "a" and "#cite_note" in element.get("href", ""):
         return ""
+    if element.tag == "img" and (trend := TRENDS.get(element.get("alt", "").lower())):
+        return trend
     if not _FORMULA_CLASSES.isdisjoint(classes):
         return next(
             map(formula, element.xpath(".//@alttext | .//@alt | .//annotation/text()")), None
