@@ -25,12 +25,10 @@ seen() { run "seen/$1" --data "$out/games" --limit "$limit" "${@:2}"; }
 run unseen --data "$games/valid_unseen"
 run unseen-human --data "$games/valid_unseen" --human-goals
 run unseen-teacher --data "$games/valid_unseen" --policy teacher
-run generated --generated 120 --first-seed 90000
 seen default
 seen default-human --human-goals
 localagent teach "$(dirname "$0")/recipes/household-brief.toml" --data "$data" --out "$out/brief.gguf"
 seen brief --adapter "$out/brief.gguf"
-seen brief-human --adapter "$out/brief.gguf" --human-goals
 seen teacher --policy teacher
 seen random --policy random
 seen no-guard --no-loop-guard
@@ -39,5 +37,4 @@ for grammar in off syntax admissible; do
 done
 seen untaught --adapter none --compaction recall --shots 1 --limit 24
 localagent report "$out"/unseen*
-localagent report "$out/generated"
 localagent report "$out"/seen/*

@@ -82,7 +82,9 @@ def run_commands(cli, block):
         words = [match for word in words for match in ("*" in word and glob.glob(word)) or [word]]  # noqa: PTH207
         if words[0] == "teach":
             pytest.importorskip("peft")
-        reply = cli(*words, *SMALLER.get(words[0], ()), "--json").json
+        # A goal is read in the first thought, which must not be cut short.
+        smaller = ("--max-steps", 2) if "--goal" in words else SMALLER.get(words[0], ())
+        reply = cli(*words, *smaller, "--json").json
         steps = reply.get("steps") if isinstance(reply, dict) else None
         assert not isinstance(steps, list) or all(step["well_formed"] for step in steps)
         assert "crash" not in (reply.get("outcomes", ()) if steps else ())

@@ -75,7 +75,7 @@ class Corpus:
 
             self.store = InMemory(paths[0], format)
         else:
-            raise LocalAgentError(f"There is no index or corpus at {paths[0]}. Check the path.")
+            raise _missing(paths[0])
         self.sha256 = self.store.sha256 or hashlib.sha256().hexdigest()
 
     def page(self, title: str) -> Page | None:
@@ -147,6 +147,8 @@ def corpus_path(
     """What a command's options ask for. It warns of an index whose files have changed."""
     if (indexes and corpus) or (required and not (indexes or corpus)):
         raise UsageError("Give either --index DIR or --corpus FILE.")
+    if corpus and not corpus.exists():
+        raise _missing(corpus)
     for index in indexes:
         read_card(index)
         _warn_if_outdated(index)
@@ -169,6 +171,10 @@ def _to_show(page: Page) -> Iterator[Support]:
     if page.source:
         return sentences_of(page)
     return (Support(page.title, n, text) for n, text in enumerate(page.sentences) if text)
+
+
+def _missing(path: Path) -> LocalAgentError:
+    return LocalAgentError(f"There is no index or corpus at {path}. Check the path.")
 
 
 def _open_index(folder: Path) -> Store:

@@ -16,13 +16,14 @@ def test_json_holds_a_short_answer_and_its_quote(cli, script, sample):
     script(*RIGHT)
     reply = cli("ask", "where was marie curie born", "--corpus", sample, *MODEL, "--json").json
     assert reply["answer"] == "Warsaw"
-    assert reply["citations"] == [{"title": "Marie Curie", "quote": BORN}]
+    assert reply["citations"] == [{"title": "Marie Curie", "quote": BORN, "source": f"{sample}:10"}]
 
 
 def test_a_person_also_gets_a_reply(cli, script, sample):
     script(*RIGHT, "She was born in Warsaw.")
     shown = cli("ask", "where was marie curie born", "--corpus", sample, *MODEL).out
-    assert shown.endswith(f'Answer: Warsaw\nShe was born in Warsaw.\n  "{BORN}" (Marie Curie)\n')
+    quote = f'  "{BORN}" (Marie Curie)\n    {sample}:10\n'
+    assert shown.endswith(f"Answer: Warsaw\nShe was born in Warsaw.\n{quote}")
 
 
 def test_with_no_answer_the_person_is_told_what_was_searched(cli, script, sample):

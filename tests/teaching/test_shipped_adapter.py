@@ -1,3 +1,5 @@
+import re
+
 import gguf
 import pytest
 
@@ -25,7 +27,8 @@ def test_its_card_and_its_weights_agree_with_the_shipped_recipe(name):
     taught = [recipe.settings, *(one.get("settings", {}) for one in rounds)]
     assert layered(adapter.card.settings) == layered(*taught)
     assert adapter.card.training.complete
-    assert adapter.card.training.sequences >= sum(one.get("tasks", 0) for one in rounds)
+    unpacked = [one.get("tasks", 0) for one in rounds if "pack" not in one]
+    assert adapter.card.training.sequences >= sum(unpacked)
     assert adapter.path.stat().st_size <= 10_000_000
 
 
@@ -58,3 +61,9 @@ def test_it_wins_official_games_by_default(cli, pulled, alfworld):
     assert (
         cli("eval", "alfworld", *split, "--out", "run", "--json").json["metrics"]["success"] >= 0.75
     )
+
+
+def test_it_follows_a_persons_goal_and_says_when_it_is_done(cli, pulled):
+    reply = cli("play", "--goal", "warm up a potato and leave it in the sink", "--json").json
+    assert reply["stop_reason"] == "finished"
+    assert any(re.match(r"potato \d: heated.* to sinkbasin 1", line) for line in reply["changes"])
