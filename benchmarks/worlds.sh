@@ -14,7 +14,7 @@ cook() {
 shop taught
 shop reworded --reworded
 localagent teach "$(dirname "$0")/recipes/shop-brief.toml" --data "$(dirname "$webshop")" --out "$out/brief.gguf"
-shop brief --adapter "$out/brief.gguf"
+shop brief --adapter "$out/brief.gguf" --limit 50
 shop teacher --policy teacher
 shop first-hit --policy first-hit
 cook taught
