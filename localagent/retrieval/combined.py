@@ -25,8 +25,8 @@ class Combined(Store):
         self.format = max(store.format for store in stores)
 
     def titled(self, key: str) -> list[Page]:
-        plain = key.rpartition(" (index ")[0] or key
-        pages = self._from_each(lambda store: store.titled(plain) + store.titled(key))
+        keys = dict.fromkeys([key.rpartition(" (index ")[0] or key, key])
+        pages = self._from_each(lambda store: [page for k in keys for page in store.titled(k)])
         return [page for page in dict.fromkeys(pages) if title_key(page.title) == key]
 
     def named(self, name: str) -> list[Page]:

@@ -19,7 +19,15 @@ from localagent.retrieval.formats import (
     sheets,
     zim,
 )
-from localagent.retrieval.formats.source import Items, Job, Reading, Skipped, Source, Unreadable
+from localagent.retrieval.formats.source import (
+    SHEETS,
+    Items,
+    Job,
+    Reading,
+    Skipped,
+    Source,
+    Unreadable,
+)
 from localagent.retrieval.listing import Listing, list_files
 from localagent.retrieval.page import Page, clean
 from localagent.retrieval.tally import Tally
@@ -30,7 +38,6 @@ MAX_PACKING = 6
 REPEATED = Skipped("title already read")
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1a]|^%PDF|^\{\\rtf")
 _MARKUP = re.compile(r"<\?xml|<!doctype|<html|<svg", re.I)
-_SHEETS = (".csv", ".tsv")
 
 # The first test that passes picks the reader.
 _READERS: list[tuple[Callable[[Source], object], Callable[[Source], Items] | None]] = [
@@ -50,7 +57,7 @@ _READERS: list[tuple[Callable[[Source], object], Callable[[Source], Items] | Non
     (lambda source: "multistream-index" in source.name, None),  # It comes beside a dump.
     (lambda source: _MARKUP.match(source.opening) and source.suffix != ".txt", None),
     (rows.is_rows, rows.read_text_rows),
-    (lambda source: source.suffix in _SHEETS, sheets.read_sheet),
+    (lambda source: source.suffix in SHEETS, sheets.read_sheet),
     (lambda source: True, documents.read_document),
 ]
 
@@ -90,7 +97,7 @@ def _is_binary(source: Source) -> bool:
 
 
 def _is_a_document(path: Path) -> bool:
-    return path.suffix.lower() in (*documents.TEXTS, *documents.BINARIES, *_SHEETS, ".txt")
+    return path.suffix.lower() in (*documents.TEXTS, *documents.BINARIES, *SHEETS, ".txt")
 
 
 def _items(source: Source, depth: int) -> Items:

@@ -13,6 +13,7 @@ from localagent.retrieval.formats.source import (
     MAX_PAGE,
     NOT_AN_ARTICLE,
     OVERSIZED,
+    SHEETS,
     Items,
     Job,
     Reading,
@@ -49,7 +50,7 @@ def is_rows(source: Source) -> bool:
     if not (found := find_header(source.opening.split("\n"), _TEXT_KEYS)):
         return False
     number, separator, header = found
-    if source.suffix in (".csv", ".tsv"):  # A cell further down may happen to say `Text`.
+    if source.suffix in SHEETS:  # A cell further down may happen to say `Text`.
         above = source.opening.split("\n")[: number - 1]
         return all(
             len([*filter(str.strip, line.split(separator))]) < max(2, len(header)) for line in above
@@ -89,7 +90,7 @@ def fever_title(identifier: str) -> str:
 
 def _jobs(rows: Iterable[tuple[Place, Record | BadRow]], source: Source) -> Items:
     name, reading = source.plain_name, source.reading
-    stem, a_sheet = name.stem, source.suffix in (".csv", ".tsv") and not reading.as_format_2
+    stem, a_sheet = name.stem, source.suffix in SHEETS and not reading.as_format_2
     for number, (where, row) in enumerate(_with_passages_joined(rows), 1):
         if isinstance(row, BadRow):
             yield Skipped(row.fault.removeprefix("is "), str(where))

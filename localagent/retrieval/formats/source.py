@@ -19,6 +19,7 @@ from localagent.system.files import MEGABYTE, as_text, buffered
 _HEAD = 1 << 16
 MAX_PAGE = 4 * MEGABYTE  # Twice what MediaWiki itself accepts.
 OVERSIZED = f"over {MAX_PAGE // MEGABYTE} MB"
+SHEETS = (".csv", ".tsv")
 NOT_AN_ARTICLE = "not an article"
 BACK_MATTER = {
     "references", "external links", "see also", "further reading", "notes", "footnotes",
