@@ -15,6 +15,7 @@ from xml.sax.saxutils import unescape
 from localagent.retrieval.build import build_index
 from localagent.retrieval.corpus import Corpus
 from localagent.retrieval.formats.wikitext import read_wikitext
+from localagent.retrieval.page import unescaped
 from localagent.system.streams import open_text
 
 
@@ -49,7 +50,7 @@ def recall(folder, scratch):
     found = [[hit.page.title for hit in corpus.search(row["question"])] for row in questions]
     for top in (2, 5, 10):
         both = sum(
-            {title for title, _ in row["supporting_facts"]} <= set(titles[:top])
+            {unescaped(title) for title, _ in row["supporting_facts"]} <= set(titles[:top])
             for row, titles in zip(questions, found, strict=True)
         )
         print(f"Both gold pages in the top {top}: {both} of {len(questions)}")
