@@ -80,6 +80,7 @@ def _make(kind: str, seed: int, difficulty: str, options: Any) -> Any:
     options.seeds, flags = seed % 2**32, difficulty.split()
     if kind == "custom":
         options.nb_rooms, options.nb_objects, options.quest_length = map(int, flags[1::2])
+        options.chaining.max_breadth = 5  # As in tw-make.
         return textworld.generator.make_game(options)
     _, make, add_arguments = CHALLENGES[f"tw-{kind}"]
     add_arguments(parser := ArgumentParser())
