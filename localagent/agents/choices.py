@@ -98,7 +98,8 @@ def _taught_settings(adapter: Adapter | None, briefing: Briefing) -> dict[str, A
     if adapter is None or (card := adapter.card) is None:
         return {}
     check_format(card.prompt_format, PROMPT_FORMAT, f"The prompt of {adapter.path}")
-    if briefing.name not in (card.environment, *strategy_named(taught_strategy(adapter)).worlds):
+    worlds = (card.environment, *strategy_named(taught_strategy(adapter)).worlds)
+    if briefing.name not in worlds and briefing.family not in worlds:
         raise LocalAgentError(
             f"The adapter {adapter.path.name} was taught for {card.environment} tasks, "
             f"and this is a {briefing.name} task. Leave out --adapter."

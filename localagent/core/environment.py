@@ -53,6 +53,7 @@ class Briefing:
     In the instructions, `{actions}` stands for the verbs with their descriptions and `{verbs}`
     for their names. `examples` is TOML text. `settings` are defaults.
     `focused` is the briefing that takes this one's place when the search is focused.
+    `family` names a broader briefing, whose adapters play this one's tasks too.
 
     `compact` writes the notes, which an adapter learns byte for byte. So before changing them,
     append the old function to `earlier_notes`. That raises their version.
@@ -65,7 +66,8 @@ class Briefing:
     compact: Notes | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     focused: "Briefing | None" = None
-    earlier_notes: tuple[Notes, ...] = ()
+    earlier_notes: tuple[Notes | None, ...] = ()
+    family: str | None = None
 
     @property
     def defaults(self) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from localagent.system.files import require_file, sha256_of
 
 _STORED_AS = {
     "localagent.envs.household.teacher": "localagent.teaching.household_teacher",
-    "localagent.envs.textworld.teacher": "localagent.teaching.cooking_teacher",
+    "localagent.envs.textworld.cooking.teacher": "localagent.teaching.cooking_teacher",
     "localagent.envs.shop.teacher": "localagent.teaching.shop_teacher",
     "localagent.envs.tools.lessons": "localagent.teaching.tool_lessons",
 }

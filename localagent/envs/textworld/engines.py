@@ -98,6 +98,10 @@ class FreeEngine:
         if _TEXTWORLDS_STATUS.search(self._env.reset()[0]):
             self._env = self._start(story, "tw-story")  # Jericho knows these by their file's name.
         self.over, self.score = False, 0.0
+        self.templates: list[str] = []
+
+    def names_of(self, kind: str) -> list[str]:
+        return []
 
     def _start(self, story: Story, name: str) -> Any:
         from jericho import FrotzEnv

@@ -3,12 +3,14 @@
 import re
 from functools import cache
 from pathlib import Path
+from typing import Protocol
 
 from localagent.core.actions import SLOT, Parameter, Verb
 from localagent.core.environment import Briefing, Observation
 from localagent.envs.engines import require_engine
 from localagent.envs.prompts import bundled_briefing
-from localagent.envs.textgame import TextGame
+from localagent.envs.textgame import GameEngine, TextGame
+from localagent.envs.textworld.cooking.notes import compact as checklist
 from localagent.envs.textworld.engines import FreeEngine, StoryEngine
 from localagent.envs.textworld.making import generated_game, open_story
 from localagent.envs.textworld.notes import compact
@@ -27,20 +29,19 @@ _ANY_COMMAND = Verb(
 )
 
 
-class TextWorld(TextGame):
-    """A TextWorld game's `.z8` or `.json`, any Z-machine story, or `TextWorld.cooking(seed)`."""
+class TypedEngine(GameEngine, Protocol):
+    """An engine that knows its command forms, and the type of each thing."""
 
-    def __init__(self, game: str | Path | Story) -> None:
-        require_engine()
-        story = game if isinstance(game, Story) else open_story(Path(game))
-        kind = kind_of(story.description)
-        self.task_id = Path(story.name).stem
-        self.briefing = textworld_briefing("cooking" if kind == "cooking" else "textworld")
-        self._free = story.description is None
-        if self._free:
-            super().__init__(FreeEngine(story), (), _NAME)
-            return
-        engine = StoryEngine(story)
+    templates: list[str]
+
+    def names_of(self, kind: str) -> list[str]: ...
+
+
+class TypedGame(TextGame):
+    """A slot takes the names of its type that have been printed."""
+
+    def __init__(self, engine: TypedEngine) -> None:
+        self.briefing = textworld_briefing("textworld")
         kinds = sorted({kind for template in engine.templates for kind in SLOT.findall(template)})
         self._fillers = {_SLOT_NAMES.get(kind, kind): engine.names_of(kind) for kind in kinds}
         names = {name for names in self._fillers.values() for name in names}
@@ -52,6 +53,26 @@ class TextWorld(TextGame):
         )
         super().__init__(engine, templates, _NAME)
 
+    def _names(self, text: str, opening: bool) -> dict[str, list[str]]:
+        printed = {name.lower() for name in self._name.findall(text)}
+        return {
+            slot: [name for name in names if name.lower() in printed and re.fullmatch(_NAME, name)]
+            for slot, names in self._fillers.items()
+        }
+
+
+class TextWorld(TypedGame):
+    """A TextWorld game's `.z8` or `.json`, any Z-machine story, or `TextWorld.cooking(seed)`."""
+
+    def __init__(self, game: str | Path | Story) -> None:
+        require_engine()
+        story = game if isinstance(game, Story) else open_story(Path(game))
+        self._free = story.description is None
+        super().__init__(FreeEngine(story) if self._free else StoryEngine(story))
+        self.task_id = Path(story.name).stem
+        if kind_of(story.description) == "cooking":
+            self.briefing = textworld_briefing("cooking")
+
     @classmethod
     def cooking(cls, seed: int = 0) -> "TextWorld":
         """A fresh game with six rooms, and three ingredients to find, cut and cook."""
@@ -62,18 +83,13 @@ class TextWorld(TextGame):
             return super()._observe(text, opening)
         return Observation(text, (_ANY_COMMAND,), done=self._engine.over, reward=self._engine.score)
 
-    def _names(self, text: str, opening: bool) -> dict[str, list[str]]:
-        printed = {name.lower() for name in self._name.findall(text)}
-        return {
-            slot: [name for name in names if name.lower() in printed and re.fullmatch(_NAME, name)]
-            for slot, names in self._fillers.items()
-        }
-
 
 @cache
 def textworld_briefing(name: str) -> Briefing:
     return bundled_briefing(
         name,
-        compact=compact if name == "cooking" else None,
+        compact=compact,
+        earlier_notes=(checklist if name == "cooking" else None,),
+        family="textworld",
         settings={"max_steps": 100, "thought_tokens": 48},
     )

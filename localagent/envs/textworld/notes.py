@@ -1,67 +1,72 @@
-"""Shorter cooking text.
+"""Shorter text for any TextWorld game, and what a player would keep on paper.
 
-`brief` keeps a room's name, useful things and exits, and the recipe's lines. `notes` adds what a
-player would keep on paper: the lines not yet crossed off, and which way things lie on the map.
+`brief` keeps a room's things and exits, and numbers the goal's sentences. `notes` adds the rooms
+that lie behind each exit, what is carried, and where the things in a text were seen. Nothing here
+knows what the goal asks for, or what kind of game it is.
 """
 
+import re
+from itertools import islice
+
 from localagent.core.episode import Attempt
-from localagent.envs.textworld.state import HERE, GameState, things_in
+from localagent.envs.textworld.memory import Event, Memory
+from localagent.envs.textworld.printed import goal_of
+
+ROOMS_RECALLED = 12
+_POINTS = re.compile(r"\n?Your score has just gone up by .*")
+_SCORE = re.compile(r"\n?Score: \d+ of \d+\.$")
 
 
 def compact(attempt: Attempt, level: str) -> list[str]:
-    state, texts = GameState(), []
+    memory, texts = Memory(), []
     for action, text in [("", attempt.task), *((s.action, s.observation) for s in attempt.steps)]:
-        event = state.read(action, text)
-        lines = [_brief(state, event, text), *([] if level == "brief" else _notes(state))]
-        texts.append("\n".join(lines))
+        event = memory.read(action, text)
+        reply = _POINTS.sub("", _SCORE.sub("", text))
+        note = _note(memory, event, action, reply, recalls=level != "brief")
+        texts.append(f"{note} +1" if _POINTS.search(text) else note)
+    if memory.rooms:
+        goal = (f"{number} {line}\n" for number, line in enumerate(goal_of(attempt.task), 1))
+        texts[0] = "".join(goal) + texts[0]
     return texts
 
 
-def _brief(state: GameState, event: str, text: str) -> str:
+def _note(memory: Memory, event: Event, action: str, reply: str, recalls: bool) -> str:
     if event == "room":
-        things = ", ".join(things_in(text.rpartition(" =-")[2]))
-        exits = ", ".join(_exit(state, way) for way in state.exits[state.room])
-        return "; ".join(filter(None, [state.room, things, exits]))
-    if event == "recipe":
-        return f"recipe: {_directions(state, state.ingredients)}"
-    if event in ("carrying", "revealed"):
-        return ", ".join(name for name in things_in(text) if name != "fridge") or "nothing"
-    return "done" if event == "done" else text.partition("\nScore: ")[0]
+        room = memory.here
+        things = ", ".join(_holder(memory, name) for name in room.holders)
+        exits = "; ".join(_exit(memory, way, recalls) for way in room.exits)
+        return "\n".join(filter(None, [f"{room.name}: {things}".rstrip(), exits]))
+    if event == "opened":
+        return _holder(memory, action.removeprefix("open "))
+    if event == "hands" and (recalls or action == "inventory"):
+        return f"carrying {', '.join(memory.carried) or 'nothing'}"
+    if event == "other":
+        return _with_places(memory, reply) if recalls and action.startswith("examine") else reply
+    return "done"
 
 
-def _notes(state: GameState) -> list[str]:
-    if state.prepared:
-        return ["to do: eat meal"]
-    if sought := state.missing:
-        notes = [f"need: {_whereabouts(state, sought)}"]
-    else:
-        left = list(dict.fromkeys(food for _, food in state.to_do))
-        sought = ["BBQ"] if any(verb == "grill" for verb, _ in state.to_do) else []
-        if state.room != "kitchen":
-            sought.append("kitchen")
-        notes = [f"to do: {_directions(state, left) or 'prepare meal'}"]
-        notes += [_whereabouts(state, sought)] if sought else []
-    if not all(map(state.way_to, sought)):
-        if state.missing and state.fridge_is_shut:
-            notes.append("fridge shut")
-        elif way := state.way_onward():
-            notes.append(f"unexplored {_exit(state, way)}")
-    return notes
+def _holder(memory: Memory, name: str) -> str:
+    things = memory.here.holders[name]
+    return name if things is None else f"{name} [{', '.join(things)}]"
 
 
-def _directions(state: GameState, foods: list[str]) -> str:
-    """`chop fry carrot` for two lines about the carrot."""
-    return ", ".join(
-        " ".join([*(verb for verb, about in state.to_do if about == food), food]) for food in foods
-    )
+def _exit(memory: Memory, way: str, recalls: bool) -> str:
+    """`north new behind oak door`, or `south hall?, attic`. A room with `?` has an untried exit."""
+    words = [way]
+    if recalls:
+        nearest = islice(memory.directions().items(), ROOMS_RECALLED)
+        rooms = [room for room, toward in nearest if toward == way]
+        marked = ", ".join(f"{room}?" if memory.untried(room) else room for room in rooms)
+        words.append("new" if way in memory.untried(memory.here.name) else marked)
+    if (door := memory.here.doors.get(way)) in memory.here.closed_doors:
+        words.append(f"behind {door}")
+    return " ".join(filter(None, words))
 
 
-def _whereabouts(state: GameState, names: list[str]) -> str:
-    """Nearest first: what is here, then what is elsewhere, then what has not been seen."""
-    ways = [(name, state.way_to(name)) for name in names]
-    ways.sort(key=lambda found: (found[1] != HERE, found[1] is None))
-    return ", ".join(f"{name} {_exit(state, way) if way else 'unseen'}" for name, way in ways)
-
-
-def _exit(state: GameState, way: str) -> str:
-    return f"{way} behind {door}" if (door := state.shut_door(way)) else way
+def _with_places(memory: Memory, text: str) -> str:
+    """Where a line is just the name of a thing that has been seen, say where it was."""
+    places = {
+        name: "here" if room == memory.here.name else room for name, room in memory.places.items()
+    } | dict.fromkeys(memory.carried, "carried")
+    lines = text.splitlines()
+    return "\n".join(f"{line} ({places[line]})" if line in places else line for line in lines)

@@ -1,71 +1,129 @@
-"""A scripted cook, and the games that it teaches on.
+"""A scripted player of every kind of game that `tw-make` builds.
 
-It keeps no state and reads only the printed text, so it can take over anywhere. It does not
-handle a limited inventory (`tw-make`'s `--drop`).
+It sees what the model sees, so it has to explore. It keeps no state, and can take over anywhere.
+Each thought quotes the line of the goal or the recipe that is being followed, and then says what
+stands in the way.
 """
-
-import random
 
 from localagent.core.episode import Attempt
 from localagent.core.policy import Decision, Options
-from localagent.envs.textworld.environment import TextWorld
-from localagent.envs.textworld.making import generated_game
-from localagent.envs.textworld.state import APPLIANCES, CUTS, HERE, GameState
+from localagent.envs.textworld.orders import (
+    CUTS,
+    Order,
+    ingredients_in,
+    orders_in_goal,
+    orders_in_recipe,
+)
+from localagent.envs.textworld.printed import goal_of, sentences
+from localagent.envs.textworld.searching import Searcher, because
 
-GAMES, FIRST_SEED = 120, 4_000_000_000
-"""Compiling a game costs more than learning from it, so each is played several times."""
-
-
-def cooking_task(seed: int) -> TextWorld:
-    """One of a fixed set of games, of mixed difficulty."""
-    rng = random.Random(number := seed % GAMES)
-    size = rng.choice([1, 2, 2, 3, 3, 3, 4])
-    take = size if rng.random() < 0.75 else rng.randrange(size)
-    skills = [f"--{skill}" for skill in ("open", "cook", "cut") if rng.random() < 0.85]
-    rooms = rng.choice([6, 6, 6, 6, 9, 9, 12])
-    if "--cook" not in skills and "--cut" in skills and rooms > 6:
-        skills.append("--cook")  # TextWorld's generator can fail without it.
-    difficulty = " ".join([f"--recipe {size} --take {take} --go {rooms}", *skills])
-    return TextWorld(generated_game("cooking", FIRST_SEED + number, difficulty))
+CHECK_HANDS = Decision("check hands", "inventory")
+_JOINERS = {"put": "on", "insert": "into", "cook": "with"} | dict.fromkeys(CUTS, "with")
 
 
-def teach_cooking(attempt: Attempt, options: Options) -> Decision | None:
-    if not attempt.steps:
-        return Decision("check hands", "inventory")
-    state = GameState()
-    for action, text in [("", attempt.task), *((s.action, s.observation) for s in attempt.steps)]:
-        state.read(action, text)
-    if state.prepared:
-        return Decision("meal ready", "eat meal")
-    return _gather(state) if state.missing else _follow_recipe(state)
+def teach_textworld(attempt: Attempt, options: Options) -> Decision | None:
+    return _Player(attempt, options).decide() if has_checked_hands(attempt) else CHECK_HANDS
 
 
-def _gather(state: GameState) -> Decision | None:
-    ways = {name: state.way_to(name) for name in state.missing}
-    if near := next((name for name, way in ways.items() if way == HERE), None):
-        return Decision("found", "examine cookbook" if near == "cookbook" else f"take {near}")
-    if state.fridge_is_shut and not all(ways.values()):
-        return Decision("try fridge", "open fridge")
-    return _walk(state, "fetch", next(filter(None, ways.values()), None))
+def has_checked_hands(attempt: Attempt) -> bool:
+    return any(step.action == "inventory" for step in attempt.steps)
 
 
-def _follow_recipe(state: GameState) -> Decision | None:
-    verb, food = state.to_do[0] if state.to_do else ("prepare", "meal")
-    if verb in CUTS:
-        return Decision("cut", f"{verb} {food} with knife")
-    place = "BBQ" if verb == "grill" else "kitchen"
-    if (way := state.way_to(place)) != HERE:
-        return _walk(state, f"{verb} needs {place}", way)
-    if verb in APPLIANCES:
-        return Decision(f"{verb} with {APPLIANCES[verb]}", f"cook {food} with {APPLIANCES[verb]}")
-    return Decision("all done", "prepare meal")
+class _Player:
+    def __init__(self, attempt: Attempt, options: Options) -> None:
+        self.searcher = Searcher.offered(options)
+        self.memory = self.searcher.memory
+        self.searcher.read("", attempt.task)
+        self.orders = orders_in_goal(goal_of(attempt.task))
+        self.to_read = "cookbook" if "cookbook" in attempt.task else "note"
+        self.ingredients: list[str] = []
+        self.gathered = self.begun = False
+        self.on_track = self.memory.here.name
+        """Where the last order was carried out. The next direction counts from there."""
+        self.failed: set[str] = set()
+        for step in attempt.steps:
+            self._review(step.action, step.observation)
+
+    def _review(self, action: str, text: str) -> None:
+        was_on_track = self.memory.here.name == self.on_track
+        if not self.searcher.read(action, text):
+            self.failed.add(action)
+            if action == f"examine {self.to_read}" and not (self.orders or self.begun):
+                self.ingredients = ingredients_in(text)
+                read = orders_in_goal(sentences(text.partition("\nScore")[0]))
+                self.orders = orders_in_recipe(text) if self.ingredients else read
+        elif self.orders and _obeys(action, self.orders[0]):
+            if was_on_track or self.orders[0].verb != "go":
+                self.orders.pop(0)
+                self.on_track, self.begun = self.memory.here.name, True
+        self.gathered |= bool(self.ingredients) and not self._lacking(self.ingredients)
+
+    def decide(self) -> Decision | None:
+        if not self.orders:
+            if self.begun:
+                return None
+            if self.to_read in self.memory.here.loose + self.memory.carried:
+                return Decision(f"need {self.to_read}", f"examine {self.to_read}")
+            return self.searcher.find([self.to_read])
+        if self.ingredients and not self.gathered:
+            return self.searcher.fetch(self._lacking(self.ingredients), keep=self.ingredients)
+        order = self.orders[0]
+        if order.verb == "go" and self.memory.here.name != self.on_track:
+            return because(order.words, self.searcher.walk(self.on_track))
+        held, place = self._requirements(order)
+        if lacking := self._lacking(held):
+            return because(order.words, self.searcher.fetch(lacking, keep=held))
+        if place and self.memory.places.get(place) != self.memory.here.name:
+            return because(order.words, self.searcher.find([place]))
+        if order.verb == "drop" and order.other != self.memory.here.name:
+            return because(order.words, self.searcher.walk(order.other) or self.searcher.explore())
+        return Decision(order.words, self._command(order))
+
+    def _requirements(self, order: Order) -> tuple[list[str], str]:
+        """What must be in the hands, and what must be in the room."""
+        if order.verb in CUTS:
+            return [order.thing, order.other], ""
+        if order.verb in ("put", "insert", "cook"):
+            return [order.thing], order.other
+        if order.verb in ("eat", "drop"):
+            return [order.thing], ""
+        if order.verb in ("lock", "unlock"):
+            return [self._key(order)], order.thing
+        if order.verb == "prepare":
+            return self.ingredients, "stove"
+        if order.verb == "open" and order.thing in self.searcher.locks:
+            return [self.searcher.locks[order.thing]], order.thing
+        return [], "" if order.verb == "go" else order.thing
+
+    def _command(self, order: Order) -> str:
+        verb, thing = order.verb, order.thing
+        if verb == "go":
+            return self.searcher.leaving(thing)
+        if verb == "open":
+            return self.searcher.opening(thing)
+        if verb == "insert" and self.memory.here.holders[order.other] is None:
+            return self.searcher.opening(order.other)
+        if verb in ("lock", "unlock"):
+            return f"{verb} {thing} with {self._key(order)}"
+        return f"{verb} {thing}" + (f" {_JOINERS[verb]} {order.other}" if verb in _JOINERS else "")
+
+    def _key(self, order: Order) -> str:
+        """The one named, or else the newest that is described as the lock is, and has not failed."""
+        untried = [
+            key
+            for key in reversed(self.memory.carried)
+            if key in self.searcher.keys
+            and f"{order.verb} {order.thing} with {key}" not in self.failed
+        ]
+        untried.sort(key=lambda key: key.split()[:-1] != order.thing.split()[:-1])
+        return order.other or next(iter(untried), "another key")
+
+    def _lacking(self, names: list[str]) -> list[str]:
+        return [name for name in names if name not in self.memory.carried]
 
 
-def _walk(state: GameState, reason: str, way: str | None) -> Decision | None:
-    """Go that way, or with none, toward an untried exit."""
-    if way is None:
-        reason, way = "explore", state.way_onward()
-    if way is None:
-        return None
-    door = state.shut_door(way)
-    return Decision(f"{reason} {way}", f"open {door}" if door else f"go {way}")
+def _obeys(action: str, order: Order) -> bool:
+    start = f"{order.verb} {order.thing}"
+    if order.verb in _JOINERS:
+        return action == f"{start} {_JOINERS[order.verb]} {order.other}"
+    return action == start or action.startswith((f"{start} with ", f"{start} from "))

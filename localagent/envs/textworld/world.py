@@ -124,5 +124,5 @@ COOKING = replace(
     briefing=partial(textworld_briefing, "cooking"),
     adapter="cooking",
     untaught="",
-    policies={RANDOM: RANDOM, "teacher": "localagent.envs.textworld.teacher:teach_cooking"},
+    policies={RANDOM: RANDOM, "teacher": "localagent.envs.textworld.cooking.teacher:teach_cooking"},
 )

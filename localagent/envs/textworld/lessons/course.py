@@ -1,0 +1,23 @@
+"""The lessons that the recipe names. Each takes a seed."""
+
+import random
+from functools import partial
+
+from localagent.envs.lessons import Lesson
+from localagent.envs.textworld.environment import TypedGame
+from localagent.envs.textworld.lessons.meals import cooking, dinner
+from localagent.envs.textworld.lessons.quests import quest, trail
+from localagent.envs.textworld.lessons.sketch import Sketch
+from localagent.envs.textworld.lessons.tidying import teach_tidying, untidy
+from localagent.envs.textworld.teacher import teach_textworld
+
+_SHARES = {quest: 32, trail: 4, cooking: 36, dinner: 7, untidy: 21}
+
+
+def any_game(seed: int) -> Lesson:
+    rng = random.Random(seed)
+    [make] = rng.choices(list(_SHARES), list(_SHARES.values()))
+    if make is untidy:
+        house, guesses = untidy(rng)
+        return Lesson(TypedGame(Sketch(house)), partial(teach_tidying, guesses))
+    return Lesson(TypedGame(Sketch(make(rng))), teach_textworld)
