@@ -1,4 +1,4 @@
-"""TextWorld's games. Cooking is a world of its own, with notes, a teacher and an adapter."""
+"""TextWorld's games. Cooking is a world of its own, for its prompts and the `cooking` adapter."""
 
 import hashlib
 import logging
@@ -99,6 +99,8 @@ def _score(task: Task, episode: Episode, settings: Settings) -> Scores:
 def _narrowed(selection: Selection) -> World:
     tasks = _story_tasks(Path(selection.data))[0] if selection.data else []
     kinds = {selection.task or "cooking", *(task.groups.get("kind", "cooking") for task in tasks)}
+    if tasks and all(task.groups.get("kind") == "story" for task in tasks):
+        return STORIES
     return COOKING if kinds == {"cooking"} else TEXTWORLD
 
 
@@ -109,20 +111,26 @@ def _game_file(path: Path, selection: Selection) -> tuple[Selection, Task] | Non
 TEXTWORLD = World(
     partial(textworld_briefing, "textworld"),
     model=TINY_MODEL,
+    adapter="textworld",
+    policies={RANDOM: RANDOM, "teacher": "localagent.envs.textworld.teacher:teach_textworld"},
     benchmark=Benchmark(
         _open, _tasks, ("data", "generated", "task"), check=_check, score=_score, rates=("lost",)
     ),
     narrowed=_narrowed,
     game_file=_game_file,
+)
+STORIES = replace(
+    TEXTWORLD,
+    adapter=None,
+    policies={RANDOM: RANDOM},
     untaught=(
-        "No adapter suits games of this kind, and the small model plays them badly untaught. "
-        "Give a larger --model, such as smollm3-3b."
+        "No adapter suits a story that has no TextWorld JSON, and the small model plays badly "
+        "untaught. Give a larger --model, such as smollm3-3b. If tw-make built the story, "
+        "try --adapter textworld."
     ),
 )
 COOKING = replace(
     TEXTWORLD,
     briefing=partial(textworld_briefing, "cooking"),
-    adapter="cooking",
-    untaught="",
     policies={RANDOM: RANDOM, "teacher": "localagent.envs.textworld.cooking.teacher:teach_cooking"},
 )
