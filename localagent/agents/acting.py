@@ -4,10 +4,13 @@ from dataclasses import replace
 
 from localagent.core.actions import parse_action
 from localagent.core.approval import Approval, Approver, Proposal
-from localagent.core.environment import Environment, Observation
+from localagent.core.environment import FINISH, GIVE_UP, Environment, Observation
 from localagent.core.episode import Step
 from localagent.core.errors import LocalAgentError
 from localagent.core.policy import Decision
+
+TOO_LONG = "The call was cut off at the limit of its length (action_tokens). Make a shorter one."
+_ONLY_WORDS = (FINISH, GIVE_UP, "plan")
 
 
 def act(
@@ -28,7 +31,10 @@ def act(
         return _unchanged(replace(step, well_formed=False), seen, notice)
 
     effects = any(verb.side_effects for verb in seen.verbs if verb.name == action.verb)
-    reply = approver(Proposal(action.text, action.verb, effects, decision.thought, seen.verbs))
+    if decision.cut_short and (effects or action.verb not in _ONLY_WORDS):
+        reply: Approval | bool = Approval(False, TOO_LONG)
+    else:
+        reply = approver(Proposal(action.text, action.verb, effects, decision.thought, seen.verbs))
     approval = reply if isinstance(reply, Approval) else Approval(reply)
     if approval.granted is not True:  # A callback's "no" is truthy.
         notice = f"Refused, and not done. {approval.reason}".strip()

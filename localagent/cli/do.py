@@ -31,7 +31,7 @@ from localagent.system.files import home
 @shared.common_options
 def do(goal: str, plan: bool, out: Path | None, as_json: bool, **options: Any) -> None:
     """Reach a goal with your own tools. --tools, --mcp, --skip and --allow may be repeated."""
-    from localagent.envs.tools.tool import functions_in
+    from localagent.envs.tools.functions import functions_in
     from localagent.envs.tools.toolbox import Toolbox
     from localagent.experiments.tool_run import ToolRun
     from localagent.retrieval.corpus import corpus_path

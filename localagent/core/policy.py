@@ -18,13 +18,17 @@ class Options:
 
 @dataclass(frozen=True)
 class Decision:
-    """`log_probability` is how likely the model found the step that it wrote."""
+    """`log_probability` is how likely the model found the step that it wrote.
+
+    `cut_short` says that a call was closed at the limit of its length, against the model's will.
+    """
 
     thought: str
     action: str
     tokens_read: int = 0
     tokens_written: int = 0
     log_probability: float = 0.0
+    cut_short: bool = False
 
 
 class Mistake(Decision):

@@ -13,7 +13,7 @@ WORLDS = {
     "shop": ("webshop", "localagent.envs.shop.world:SHOP"),
     "questions": ("hotpotqa", "localagent.envs.wikipedia.world:QUESTIONS"),
     "claims": ("fever", "localagent.envs.wikipedia.world:CLAIMS"),
-    "tools": (None, "localagent.envs.tools.world:TOOLS"),
+    "tools": ("bfcl", "localagent.envs.tools.world:TOOLS"),
 }
 
 
@@ -23,7 +23,7 @@ def world_named(name: str) -> World:
 
 
 def benchmarks() -> list[str]:
-    return list(dict.fromkeys(benchmark for benchmark, _ in WORLDS.values() if benchmark))
+    return list(dict.fromkeys(benchmark for benchmark, _ in WORLDS.values()))
 
 
 def world_of(benchmark: str) -> World:

@@ -31,9 +31,7 @@ def find_game(game: Path | None, selection: Selection) -> tuple[RunSpec, Task]:
     assert game
     # The first world comes last, and takes any file that no other knows.
     for world, (benchmark, _) in reversed(WORLDS.items()):
-        if not (benchmark and game.exists()):
-            continue
-        if found := world_named(world).game_file(game.absolute(), selection):
+        if game.exists() and (found := world_named(world).game_file(game.absolute(), selection)):
             if selection.human_goals and not found[0].human_goals:
                 raise UsageError(f"People wrote no goals for {game}. Leave out --human-goals.")
             return RunSpec(benchmark, found[0]), found[1]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from localagent.agents.acting import TOO_LONG
 from localagent.agents.job import Job
 from localagent.agents.policies import scripted
 from localagent.agents.strategies import strategy_named
@@ -128,7 +129,7 @@ def _rerun(
     environment: Environment, recorded: Attempt, settings: Settings
 ) -> list[tuple[str, object, object]]:
     actions = scripted(
-        Decision(step.thought, step.action, log_probability=step.log_probability)
+        Decision(step.thought, step.action, 0, 0, step.log_probability, step.refusal == TOO_LONG)
         for step in recorded.steps
     )
     unlimited = Settings(max_steps=len(recorded.steps) + 1, loop_guard=False, force_answer=False)

@@ -41,7 +41,7 @@ class StepLog(Watcher):
     def __init__(self, folder: Path, toolbox: Toolbox, approver: Approver, shown: Watcher) -> None:
         self._journal, self._toolbox = folder / STEPS, toolbox
         self._approver, self._shown = approver, shown
-        self.briefing, self._verbs = toolbox.briefing, toolbox.reset().verbs
+        self.briefing = toolbox.briefing
         self._earlier, self._number = deque(recorded_steps(folder)), 0
         self._in_doubt = {step.action for step in self._earlier if step.observation == INTERRUPTED}
         self._decision: Decision | None = None
@@ -74,9 +74,9 @@ class StepLog(Watcher):
             if tool.repeatable:  # A search must open its page again, for the lookups to come.
                 self._toolbox.step(action)
             step = self._earlier[0]
-            return Observation(step.observation, self._verbs, sources=step.sources)
+            return Observation(step.observation, self._toolbox.verbs, sources=step.sources)
         if action.text in self._in_doubt:
-            return Observation(INTERRUPTED, self._verbs)
+            return Observation(INTERRUPTED, self._toolbox.verbs)
         if tool and tool.verb.side_effects:
             assert self._decision
             edited = None if action.text == self._decision.action else self._decision.action

@@ -25,7 +25,7 @@ class FreeWriter:
         self._bytes = b""
         self.tokens: list[int] = []
         self.done = False
-        self._log_probability = 0.0
+        self._log_probability, self._cut_short = 0.0, False
         self._open()
 
     def advance(self, logits: Logits) -> None:
@@ -49,7 +49,7 @@ class FreeWriter:
 
     def decision(self, tokens_read: int) -> Decision:
         chance = round(self._log_probability, 2)
-        return Decision(*self.text(), tokens_read, len(self.tokens), chance)
+        return Decision(*self.text(), tokens_read, len(self.tokens), chance, self._cut_short)
 
     def _weigh(self, token: int, logits: Logits) -> None:
         top = logits.max()
@@ -88,6 +88,9 @@ class ConstrainedWriter(FreeWriter):
         token = self._closer()
         if token is None:
             token = self._pick(logits)
+        elif self._is_calling():
+            wished = self._tokenizer.guide.decode_bytes([int(logits.argmax())])
+            self._cut_short |= not wished.startswith(self._tokenizer.guide.decode_bytes([token]))
         if self._form.is_reply and self._tokenizer.ends_turn(token):
             token = self._tokenizer.plain("\n")[0]
         # The model's own pick is usually legal, and checking it costs far less than a mask.

@@ -10,10 +10,10 @@ from localagent.agents.loop import run_attempt
 from localagent.agents.policies import scripted
 from localagent.core.actions import parse_action
 from localagent.core.settings import Settings
-from localagent.envs.textworld.making import DIFFICULTIES, generated_game
 from localagent.envs.textworld.cooking.notes import compact
-from localagent.envs.textworld.story import kind_of, read_story
 from localagent.envs.textworld.cooking.teacher import teach_cooking
+from localagent.envs.textworld.making import DIFFICULTIES, generated_game
+from localagent.envs.textworld.story import kind_of, read_story
 from localagent.teaching.demonstrations import demonstrate, slipping
 
 LONG = Settings(max_steps=100)

@@ -19,7 +19,8 @@ from localagent.core.actions import keyword_arguments, parse_action
 from localagent.core.language import StepForm
 from localagent.core.policy import Options
 from localagent.envs.tools.calculator import calculate
-from localagent.envs.tools.tool import checked_verb, from_function, functions_in
+from localagent.envs.tools.functions import from_function, functions_in
+from localagent.envs.tools.tool import checked_verb
 from localagent.llm.writer import ConstrainedWriter
 
 
@@ -91,10 +92,6 @@ def untyped(x):
     """No type."""
 
 
-def unique(x: set[int]):
-    """A set needs uniqueItems."""
-
-
 def opaque(x: threading.Event):
     """Not JSON."""
 
@@ -103,7 +100,7 @@ def starred(*x: int):
     """No names."""
 
 
-@pytest.mark.parametrize("function", [untyped, unique, opaque, starred])
+@pytest.mark.parametrize("function", [untyped, opaque, starred])
 def test_a_signature_that_makes_no_grammar_is_refused_by_name(function):
     with pytest.raises(LocalAgentError, match=f"tool {function.__name__} cannot be used"):
         Toolbox("g", [function])
@@ -151,7 +148,17 @@ def test_a_time_out_becomes_an_observation_on_any_thread():
 
 @pytest.mark.parametrize(
     ("expression", "value"),
-    [("29 ^ 0.43", f"{29**0.43:.12g}"), ("0.1 + 0.2", "0.3"), ("-sqrt(16) * 7 // 2", "-14")],
+    [
+        ("29 ^ 0.43", f"{29**0.43:.12g}"),
+        ("0.1 + 0.2", "0.3"),
+        ("-sqrt(16) * 7 // 2", "-14"),
+        ("9999999999.99+0.02", "10000000000.01"),
+        ("12345678901234567890.12 - 0.02", "12345678901234567890.1"),
+        ("10 ** 13 / 3", "3333333333333.33"),
+        ("1000 * 1.05 ** 10", "1628.89462678"),
+        ("1.0000001 ** 10 ** 7", "2.71828169413"),
+        ("round(2 / 3, 2) + 2 ** -1", "1.17"),
+    ],
 )
 def test_the_calculator(expression, value):
     assert calculate(expression) == value

@@ -4,11 +4,15 @@ import ast
 import math
 import operator
 from collections.abc import Callable
+from decimal import Decimal
+from fractions import Fraction
 from typing import Annotated, Any
 
 from pydantic import Field
 
 MOST_DIGITS, LONGEST = 1000, 500
+_SHORT = 6
+"""An exact result with no more decimals than this is given whole."""
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
     ast.FloorDiv: operator.floordiv, ast.Mod: operator.mod, ast.Pow: operator.pow,
@@ -27,41 +31,65 @@ def calculate(expression: Annotated[str, Field(pattern=_SPELLING)]) -> str:
     """Does arithmetic with + - * / and ** for a power."""
     if len(expression) > LONGEST:
         raise ValueError(f"The expression is over {LONGEST} characters. Split it.")
+    source = expression.strip().replace("^", "**")
     try:
-        value = _value(ast.parse(expression.strip().replace("^", "**"), mode="eval").body)
+        return _spelt(_value(ast.parse(source, mode="eval").body, source))
     except (SyntaxError, RecursionError, MemoryError):
         raise ValueError("That is not an arithmetic expression.") from None
-    return f"{value:.12g}" if isinstance(value, float) else str(value)
+    except ZeroDivisionError:
+        raise ZeroDivisionError("division by zero") from None
 
 
-def _value(node: ast.expr) -> int | float:
+def _spelt(value: Fraction | float) -> str:
+    """Every digit of a short exact result. Otherwise twelve, and two decimals if those are known."""
+    if isinstance(value, float):
+        return f"{value:.12g}"
+    places = next((n for n in range(_SHORT + 1) if (value * 10**n).denominator == 1), None)
+    if places is None and abs(value) < 10**10:
+        return f"{float(value):.12g}"
+    places = 2 if places is None else places
+    return f"{Decimal(f'{round(value * 10**places)}e-{places}'):f}"
+
+
+def _value(node: ast.expr, source: str) -> Fraction | float:
+    """Numbers stay exact fractions for as long as they can."""
     match node:
         case ast.Constant(value=int() | float() as number):
-            return _bounded(number)
+            _bounded(number)
+            return Fraction(ast.get_source_segment(source, node) or "") if number else Fraction()
         case ast.Name(id=name) if name in _CONSTANTS:
             return _CONSTANTS[name]
         case ast.UnaryOp(op=sign, operand=operand) if type(sign) in _OPERATORS:
-            return _bounded(_OPERATORS[type(sign)](_value(operand)))
+            return _bounded(_OPERATORS[type(sign)](_value(operand, source)))
         case ast.BinOp(left=left, op=sign, right=right) if type(sign) in _OPERATORS:
-            first, second = _value(left), _value(right)
-            if isinstance(sign, ast.Pow) and abs(first) > 1:
-                _check_digits(second * math.log10(abs(first)))
+            first, second = _value(left, source), _value(right, source)
+            if isinstance(sign, ast.Pow) and first:
+                _check_digits(second * _digits(first))
+                exact_digits = abs(second) * math.log10(Fraction(first).denominator * 2)
+                first = float(first) if exact_digits > 4 * MOST_DIGITS else first
             return _bounded(_OPERATORS[type(sign)](first, second))
         case ast.Call(func=ast.Name(id=name), args=given, keywords=[]) if name in _FUNCTIONS:
-            arguments = [_value(argument) for argument in given]
+            arguments: list[Any] = [_value(argument, source) for argument in given]
             if name == "round" and arguments[1:]:
                 _check_digits(abs(arguments[1]))
+                arguments[1] = int(arguments[1])
             return _bounded(_FUNCTIONS[name](*arguments))
     raise ValueError("Use numbers with no thousands separators, operators and brackets.")
 
 
-def _bounded(number: Any) -> int | float:
-    if not isinstance(number, int | float):
+def _bounded(number: Any) -> Fraction | float:
+    if not isinstance(number, int | float | Fraction):
         raise ValueError("The result is not a real number.")
-    _check_digits(math.log10(abs(number) or 1))
-    return number
+    _check_digits(_digits(number))
+    return number if isinstance(number, float) else Fraction(number)
 
 
-def _check_digits(digits: float) -> None:
+def _digits(number: Fraction | float) -> float:
+    if isinstance(number, Fraction):
+        return math.log10(abs(number.numerator) or 1) - math.log10(number.denominator)
+    return math.log10(abs(number) or 1)
+
+
+def _check_digits(digits: Fraction | float) -> None:
     if not digits <= MOST_DIGITS:
         raise ValueError(f"The result is too large. The limit is {MOST_DIGITS:,} digits.")

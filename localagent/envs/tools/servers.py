@@ -1,15 +1,17 @@
 """Tools from an MCP server, which runs as a local process and speaks over its standard streams."""
 
+import json
 import logging
 import os
 import shlex
-from collections.abc import AsyncIterator, Collection, Iterator
-from contextlib import ExitStack, asynccontextmanager, contextmanager
-from functools import partial
+from collections.abc import AsyncIterator, Callable, Collection, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from tempfile import TemporaryFile
 from typing import IO, Any
 
+from localagent.core.calls import Schema
 from localagent.core.errors import LocalAgentError
+from localagent.envs.tools.schemas import flattened, plain
 from localagent.envs.tools.tool import Tool, checked_verb
 
 START_SECONDS = 60
@@ -43,14 +45,8 @@ def server_tools(command: str, skip: Collection[str] = ()) -> Iterator[list[Tool
                 pending.cancel()
 
         try:
-            yield [
-                Tool(
-                    checked_verb(one.name, one.description or "", one.input_schema, True),
-                    partial(call, one.name),
-                )
-                for one in listed
-                if one.name not in skip
-            ]
+            wanted = (one for one in listed if not {one.name, plain(one.name)} & {*skip})
+            yield [_tool(one, call) for one in wanted]
         finally:
             connection.close()  # Our own errors must not pass through the SDK's task groups.
 
@@ -60,7 +56,7 @@ async def _connected(command: str, log: IO[str]) -> AsyncIterator[tuple[Any, lis
     import anyio
     from mcp import Client, StdioServerParameters, stdio_client
 
-    program, *arguments = shlex.split(command, posix=os.name != "nt")
+    program, *arguments = split_command(command)
     server = StdioServerParameters(command=program, args=arguments, env=dict(os.environ))
     with anyio.fail_after(START_SECONDS) as starting:
         async with Client(stdio_client(server, log)) as client:
@@ -73,13 +69,60 @@ async def _connected(command: str, log: IO[str]) -> AsyncIterator[tuple[Any, lis
             yield client, listed
 
 
-def _as_text(result: Any) -> Any:
-    parts = [
-        getattr(getattr(part, "resource", part), "text", f"({part.type}, not shown)")
-        for part in result.content
-    ]
-    text = "\n".join(parts)
-    return f"Error: {text}" if result.is_error else text or result.structured_content
+def split_command(command: str, windows: bool = os.name == "nt") -> list[str]:
+    """Quotes group words everywhere. On Windows a backslash is part of a path."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if windows:
+        words.escape, words.quotes = "", '"'
+    return list(words)
+
+
+def _tool(listed: Any, call: Callable[[str, dict[str, Any]], Any]) -> Tool:
+    schema, names = flattened(listed.input_schema)
+
+    def run(arguments: dict[str, Any]) -> Any:
+        given = {names[keyword]: value for keyword, value in arguments.items()}
+        fault = _fault(given, listed.input_schema)
+        return f"Error: {fault}" if fault else call(listed.name, given)
+
+    return Tool(checked_verb(plain(listed.name), listed.description or "", schema, True), run)
+
+
+def _fault(arguments: dict[str, Any], schema: Schema) -> str | None:
+    """What the grammar could not prevent. A schema that Python cannot apply is left to the server."""
+    from jsonschema import exceptions, validators
+    from referencing import Registry
+
+    with suppress(Exception):
+        # An empty registry, so that no `$ref` is ever fetched.
+        validator = validators.validator_for(schema)(schema, registry=Registry())
+        if error := exceptions.best_match(validator.iter_errors(arguments)):
+            return f"{'.'.join(map(str, error.absolute_path)) or 'arguments'}: {error.message}"
+    return None
+
+
+def _as_text(result: Any) -> str:
+    """Structured content is added unless the text already holds all its values."""
+    text = "\n".join(map(_part_as_text, result.content))
+    if (data := result.structured_content) and not _is_repeated(data, text):
+        text = f"{text}\n{json.dumps(data, ensure_ascii=False)}".lstrip()
+    return f"Error: {text}" if result.is_error else text
+
+
+def _part_as_text(part: Any) -> str:
+    if part.type == "resource_link":
+        about = f" ({part.description})" if part.description else ""
+        return f"Link: {part.name}, at {part.uri}{about}"
+    return str(getattr(getattr(part, "resource", part), "text", f"({part.type}, not shown)"))
+
+
+def _is_repeated(data: Any, text: str) -> bool:
+    if isinstance(data, dict | list):
+        values = data.values() if isinstance(data, dict) else data
+        return bool(text) and all(_is_repeated(value, text) for value in values)
+    spellings = (data, json.dumps(data), json.dumps(data, ensure_ascii=False))
+    return any(str(spelling) in text for spelling in spellings)
 
 
 def _not_started(command: str, error: BaseException, log: IO[str]) -> LocalAgentError:

@@ -8,19 +8,21 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
-from localagent.core.actions import Action, call_verb, keyword_arguments
+from localagent.core.actions import Action, Verb, call_verb, keyword_arguments
 from localagent.core.environment import FINISH, GIVE_UP, Briefing, Observation
 from localagent.core.errors import LocalAgentError
 from localagent.envs.prompts import bundled_briefing
+from localagent.envs.tools import finding
+from localagent.envs.tools.functions import from_function, name_of
 from localagent.envs.tools.servers import server_tools
 from localagent.envs.tools.timeouts import TimedOut, within
-from localagent.envs.tools.tool import Tool, from_function
+from localagent.envs.tools.tool import Tool
 from localagent.envs.tools.workspace import Workspace
 from localagent.envs.wikipedia.environment import Wikipedia
 from localagent.retrieval.corpus import Corpus, Paths
 
 LONGEST_OUTPUT = 4000
-_FINISH = call_verb(
+FINISHING = call_verb(
     FINISH,
     "Ends the task with the answer.",
     {"properties": {"answer": {"type": "string", "minLength": 1}}, "required": ["answer"]},
@@ -53,7 +55,7 @@ class Toolbox:
         self.task_id, self.briefing = f"Goal: {goal.strip()}", tools_briefing()
         self._pages = None if corpus is None else Wikipedia(goal, corpus)
         self._seconds = seconds
-        found = [from_function(f) for f in tools if getattr(f, "__name__", None) not in skip]
+        found = [from_function(f) for f in tools if name_of(f) not in skip]
         with ExitStack() as servers:
             for command in [mcp] if isinstance(mcp, str) else mcp:
                 found += servers.enter_context(server_tools(command, skip))
@@ -62,16 +64,26 @@ class Toolbox:
                 if one.verb.name not in skip:
                     self.tools.setdefault(one.verb.name, one)
             self._servers = servers.pop_all()
-        self._verbs = (*(one.verb for one in self.tools.values()), _FINISH)
+        self._all = self._first = [one.verb for one in self.tools.values()]
+        if finding.too_many(self._all):
+            finder = replace(from_function(self._finder()), repeatable=True)
+            self.tools[finder.verb.name] = finder
+            self._first = [*finding.matching(goal, self._all, finding.FIRST_OFFER), finder.verb]
+        self._offered = list(self._first)
+
+    @property
+    def verbs(self) -> tuple[Verb, ...]:
+        return (*self._offered, FINISHING)
 
     def reset(self) -> Observation:
         if self._pages:
             self._pages.reset()
-        return Observation(self.task_id, self._verbs)
+        self._offered = list(self._first)
+        return Observation(self.task_id, self.verbs)
 
     def step(self, action: Action) -> Observation:
         if action.verb == FINISH:
-            answer = keyword_arguments(action, _FINISH)["answer"]
+            answer = keyword_arguments(action, FINISHING)["answer"]
             return Observation("", done=True, answer=_text(answer))
         chosen = self.tools[action.verb]
         seconds, arguments = chosen.seconds or self._seconds, keyword_arguments(action, chosen.verb)
@@ -81,7 +93,7 @@ class Toolbox:
             seen = Observation(f"Error: no result in {seconds:g} seconds. It may be partly done.")
         except (Exception, SystemExit) as error:
             seen = _observed(f"Error: {_cause(error)}")
-        return replace(seen, verbs=self._verbs)
+        return replace(seen, verbs=self.verbs)
 
     def close(self) -> None:
         """Stop the MCP servers."""
@@ -92,6 +104,16 @@ class Toolbox:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _finder(self) -> Callable[..., Any]:
+        def find_tools(words: str) -> str:
+            """Finds more tools, from a few words about what you need to do."""
+            others = [verb for verb in self._all if verb not in self._offered]
+            found = finding.matching(words, others, finding.ONE_FINDING)
+            self._offered += found
+            return "\n".join(map(finding.listed, found)) or "No other tool matches those words."
+
+        return find_tools
 
     def _built_in(self, workspace: str | Path | None) -> list[Tool]:
         from localagent.envs.tools.calculator import calculate

@@ -1,7 +1,8 @@
-"""A person's own tools. `do` runs one goal, so there is no benchmark."""
+"""A person's own tools. `do` runs one goal, and BFCL measures single calls."""
 
 from localagent.core.world import World
+from localagent.envs.tools.bfcl import BFCL
 from localagent.envs.tools.toolbox import tools_briefing
 from localagent.llm.catalogue import QUESTION_MODEL
 
-TOOLS = World(tools_briefing, model=QUESTION_MODEL, adapter="tools", policies={})
+TOOLS = World(tools_briefing, model=QUESTION_MODEL, adapter="tools", policies={}, benchmark=BFCL)

@@ -8,9 +8,9 @@ import random
 
 from localagent.core.episode import Attempt
 from localagent.core.policy import Decision, Options
+from localagent.envs.textworld.cooking.state import APPLIANCES, CUTS, HERE, GameState
 from localagent.envs.textworld.environment import TextWorld
 from localagent.envs.textworld.making import generated_game
-from localagent.envs.textworld.cooking.state import APPLIANCES, CUTS, HERE, GameState
 
 GAMES, FIRST_SEED = 120, 4_000_000_000
 """Compiling a game costs more than learning from it, so each is played several times."""

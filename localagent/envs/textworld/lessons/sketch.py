@@ -62,7 +62,10 @@ class Sketch:
     def __init__(self, house: House) -> None:
         self._start = self._house = house
         verbs = ("take", "drop", "open", "close", "examine", "eat")
-        pairs = (*(f"{verb} {{o}} with" for verb in ("lock", "unlock", "cook", *CUTS)), "put {o} on")
+        pairs = (
+            *(f"{verb} {{o}} with" for verb in ("lock", "unlock", "cook", *CUTS)),
+            "put {o} on",
+        )
         self.templates = [
             *(f"go {way}" for way in OPPOSITE),
             *(f"{verb} {{o}}" for verb in verbs),

@@ -45,7 +45,10 @@ def untidy(rng: random.Random) -> tuple[House, Guesses]:
         if thing not in house.kinds:
             house.add(thing, "o", rng.choice([place for place in places if place != home]))
             wrong = [p for p in (*belongings, *surfaces) if p != home and p in house.kinds]
-            guesses[thing] = [*rng.sample(wrong, min(len(wrong), rng.choice([0] * 9 + [1, 2]))), home]
+            guesses[thing] = [
+                *rng.sample(wrong, min(len(wrong), rng.choice([0] * 9 + [1, 2]))),
+                home,
+            ]
             house.rewarded.add(_putting(thing, home, house.kinds[home] == "c"))
     house.goal = rng.choice(table["goals"])
     return builder.shuffled(), guesses
