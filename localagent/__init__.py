@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from localagent.agents.agent import Agent
+    from localagent.agents.trial import Trial
     from localagent.core.actions import Action, Parameter, Verb
     from localagent.core.approval import Approval
     from localagent.core.environment import Briefing, Environment, Observation
@@ -18,19 +19,20 @@ if TYPE_CHECKING:
     from localagent.envs.tools.tool import tool
     from localagent.envs.tools.toolbox import Toolbox
     from localagent.envs.wikipedia.environment import Wikipedia
+    from localagent.experiments.api import evaluate
 
 __all__ = [
     "Action", "Agent", "Approval", "Attempt", "Briefing", "Decision", "Environment", "Episode",
     "Household", "LanguageModel", "LocalAgentError", "Observation", "Parameter", "Shop", "Step",
-    "TextWorld", "Toolbox", "Verb", "Watcher", "Wikipedia", "tool",
+    "TextWorld", "Toolbox", "Trial", "Verb", "Watcher", "Wikipedia", "evaluate", "tool",
 ]  # fmt: skip
 
 # Lightest first: a name is taken from the first module that has it, and later ones stay unloaded.
 _MODULES = (
     "core.errors", "core.actions", "core.approval", "core.episode", "core.environment",
-    "core.policy", "core.language", "envs.tools.tool", "agents.agent", "envs.household.environment",
-    "envs.wikipedia.environment", "envs.textworld.environment", "envs.shop.environment",
-    "envs.tools.toolbox",
+    "core.policy", "core.language", "envs.tools.tool", "agents.trial", "agents.agent",
+    "envs.household.environment", "envs.wikipedia.environment", "envs.textworld.environment",
+    "envs.shop.environment", "envs.tools.toolbox", "experiments.api",
 )  # fmt: skip
 
 

@@ -28,3 +28,32 @@ jobs:
           key: models-${{ hashFiles('models/catalogue.toml', 'localagent/llm/convert*.py') }}
       - run: make lint
       - run: make test
+
+  # These two jobs have never been seen to run.
+  macos:
+    runs-on: macos-15
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: make demo
+      - run: .venv/bin/localagent doctor --model smollm2-135m
+
+  # TextWorld does not install on Windows, so this job plays the shop and answers a question.
+  windows:
+    runs-on: windows-latest
+    timeout-minutes: 60
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: pip install .
+      - run: localagent doctor --model smollm2-135m
+      - run: localagent eval webshop --generated 2 --out run && localagent replay run
+      - run: localagent ask "Who wrote Frankenstein?" --corpus corpora/sample.jsonl --adapter questions

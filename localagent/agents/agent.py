@@ -1,11 +1,18 @@
 """A model, its adapter and its settings, ready to run tasks."""
 
 import os
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from localagent.agents.choices import checked, choose_model, settings_for, taught_strategy
+from localagent.agents.choices import (
+    checked,
+    choose_model,
+    settings_for,
+    taught_strategy,
+    with_own_strategy,
+)
 from localagent.agents.job import Job
 from localagent.agents.strategies import strategy_named
 from localagent.core.approval import Approver, asking
@@ -20,7 +27,7 @@ from localagent.llm.spec import ModelSpec
 
 
 class Agent:
-    """`model` is a name, a GGUF path or a model object. `adapter` is a name or a GGUF path.
+    """`model` is a name, a GGUF path, a server's URL or an object. `adapter` is a name or a path.
 
     A missing catalogue model is downloaded, unless `offline`. Further keywords are the settings
     of docs/settings.md. An agent runs one task at a time.
@@ -37,6 +44,7 @@ class Agent:
         offline: bool = False,
         **settings: Any,
     ) -> None:
+        settings = with_own_strategy(settings)
         checked(settings)  # Refuse a bad setting before any download.
         self._overrides, self._offline = settings, offline
         self._hardware = threads, gpu_layers
@@ -66,12 +74,15 @@ class Agent:
         `approver` is asked before each side effect, or with `approve_all` before every action.
         Without one, the answer is no. With `plan`, the task is split into smaller ones.
         """
+        job = self._job(environment, task_id or str(getattr(environment, "task_id", "task")), plan)
+        gate = asking(approver, approve_all)
+        return replace(job, watcher=watcher or Watcher(), approver=gate).run(plan)
+
+    def _job(self, environment: Environment, task_id: str, plan: bool = False) -> Job:
         settings = self._settings(environment, plan)
-        task_id = task_id or str(getattr(environment, "task_id", "task"))
-        watcher, gate = watcher or Watcher(), asking(approver, approve_all)
         if settings.search == "focused":
             environment = self._focused(environment, settings)
-        return Job(environment, self._model, settings, task_id, watcher, gate).run(plan)
+        return Job(environment, self._model, settings, task_id)
 
     def _settings(self, environment: Environment, plan: bool = False) -> Settings:
         plain = {} if hasattr(environment, "focused") else {"search": "plain"}

@@ -9,7 +9,7 @@ from typing import Any
 from localagent.agents.examples import parse_examples
 from localagent.agents.planner import PLAN_STEPS
 from localagent.agents.prompt import PROMPT_FORMAT
-from localagent.agents.strategies import strategy_named
+from localagent.agents.strategies import STRATEGIES, strategy_named
 from localagent.core.environment import Briefing
 from localagent.core.errors import LocalAgentError
 from localagent.core.settings import Settings, layered
@@ -19,6 +19,7 @@ from localagent.llm.catalogue import QUESTION_MODEL
 from localagent.llm.spec import ModelSpec
 from localagent.system.files import check_format, read_text
 from localagent.system.progress import Progress, quietly
+from localagent.system.user_code import absolute, is_reference, load_function, reference_to
 
 log = logging.getLogger("localagent")
 
@@ -59,7 +60,14 @@ def _suited_adapter(name: str | None, strategy: str | None) -> Adapter | None:
 
 
 def taught_strategy(adapter: Adapter | None) -> str | None:
-    return adapter.card.settings.get("strategy") if adapter and adapter.card else None
+    """An adapter may come from anyone, so it cannot name code to run."""
+    taught = adapter.card.settings.get("strategy") if adapter and adapter.card else None
+    if adapter and taught not in (None, *STRATEGIES):
+        raise LocalAgentError(
+            f"{adapter.path} was taught for the strategy {taught!r}, which this release lacks. "
+            "Upgrade localagent."
+        )
+    return taught
 
 
 def checked(*layers: Mapping[str, Any]) -> Settings:
@@ -69,9 +77,20 @@ def checked(*layers: Mapping[str, Any]) -> Settings:
     return settings
 
 
+def with_own_strategy(given: Mapping[str, Any]) -> dict[str, Any]:
+    """A user's strategy, as a function or a reference, is loaded and given its full name."""
+    strategy = given.get("strategy")
+    if callable(strategy):
+        return {**given, "strategy": reference_to(strategy)}
+    if isinstance(strategy, str) and is_reference(strategy):
+        load_function(strategy := absolute(strategy), Path())
+        return {**given, "strategy": strategy}
+    return dict(given)
+
+
 def with_files_read(given: Mapping[str, Any]) -> dict[str, Any]:
     """Settings from a command or a grid, where `instructions` and `examples` name files."""
-    settings = dict(given)
+    settings = with_own_strategy(given)
     checked(settings)
     if (path := settings.get("instructions")) is not None:
         settings["instructions"] = read_text(Path(path), "instructions file")

@@ -6,13 +6,14 @@ from dataclasses import replace
 from localagent.agents import guard
 from localagent.agents.agent import Agent
 from localagent.agents.job import Job
+from localagent.agents.lines import write_line
 from localagent.agents.prompt import build_prompt
 from localagent.agents.strategies import refuse_for_a_game
-from localagent.core.actions import Parameter, Verb
+from localagent.core.actions import Parameter
 from localagent.core.answers import wants_explanation
 from localagent.core.environment import Environment, briefing_of
 from localagent.core.episode import Attempt
-from localagent.core.language import Labels, LanguageModel, Prompt, StepForm
+from localagent.core.language import LanguageModel, Prompt
 from localagent.core.policy import Decision, Options, Policy
 from localagent.retrieval.ranking import terms
 from localagent.system.files import bundled, read_text
@@ -69,7 +70,7 @@ class Speaker(Agent):
             return question
         lines = [f"Earlier: {asked} ({answer or 'no answer'})" for asked, answer in earlier]
         prompt = Prompt(_text("restate"), "\n".join([*lines[-REMEMBERED:], f"New: {question}"]))
-        restated = _line(self._talker, prompt, Parameter("text"), "Alone: ", QUESTION_TOKENS)
+        restated = write_line(self._talker, prompt, Parameter("text"), "Alone: ", QUESTION_TOKENS)
         lost = set(terms(question)) - set(terms(f"{restated} {_REPLACEABLE}"))
         return question if lost else restated
 
@@ -82,21 +83,8 @@ class Speaker(Agent):
         last = replace(attempt.steps[-1], observation=_text(kind))
         asked = replace(attempt, steps=(*attempt.steps[:-1], last))
         prompt = build_prompt(asked, briefing_of(task), settings, self._talker)
-        on_text(_line(self._talker, prompt, _REPLIES[kind], "Reply: ", REPLY_TOKENS, on_text))
-
-
-def _line(
-    model: LanguageModel,
-    prompt: Prompt,
-    text: Parameter,
-    label: str,
-    tokens: int,
-    on_text: Callable[[str], None] = lambda text: None,
-) -> str:
-    options = Options((Verb("{text}", parameters=(text,)),))
-    labels = Labels("", label, "")
-    form = StepForm(options, labels=labels, thought_tokens=0, action_tokens=tokens, is_reply=True)
-    return model.complete(prompt, form, 0, lambda thought, line: on_text(line)).action
+        reply = _REPLIES[kind]
+        on_text(write_line(self._talker, prompt, reply, "Reply: ", REPLY_TOKENS, on_text=on_text))
 
 
 def _text(name: str) -> str:

@@ -1,6 +1,6 @@
 """The one way to make an episode, whether a model, a script or a person plays."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
@@ -29,7 +29,8 @@ class Script:
 class Job:
     """One task. `player` is a `Script`, or what the strategy loads: usually a `LanguageModel`.
 
-    `around` wraps the model's policy.
+    `around` wraps the model's policy. `is_right` is the benchmark's judge, if there is one.
+    `finished` holds this task's episodes from other runs that differ only in their strategy.
     """
 
     environment: Environment
@@ -39,6 +40,8 @@ class Job:
     watcher: Watcher = field(default_factory=Watcher)
     approver: Approver = only_harmless
     around: Callable[[Policy], Policy] = lambda policy: policy
+    is_right: Callable[[Attempt], bool] | None = None
+    finished: Mapping[str, Episode] = field(default_factory=dict)
 
     def run(self, plan: bool = False) -> Episode:
         """With `plan`, the task is split into smaller ones."""
@@ -51,10 +54,10 @@ class Job:
             refuse_for_a_game(self.settings.strategy)
         return strategy.run(self)
 
-    def attempt(self, method: str, **changes: Any) -> Attempt:
+    def attempt(self, method: str, note: str = "", **changes: Any) -> Attempt:
         """The model makes one attempt, with any `changes` to the settings."""
         job = self.changed(**changes)
-        return job.play(self.around(job.policy(method)), method)
+        return job.play(self.around(job.policy(method)), method, note)
 
     def changed(self, **changes: Any) -> "Job":
         return replace(self, settings=replace(self.settings, **changes))
@@ -64,9 +67,9 @@ class Job:
         briefing = briefing_of(self.environment)
         return ModelPolicy(self.player, briefing, self.settings, seed, self.watcher)
 
-    def play(self, policy: Policy, method: str) -> Attempt:
+    def play(self, policy: Policy, method: str, note: str = "") -> Attempt:
         attempt = run_attempt(
-            self.environment, policy, self.settings, method, self.watcher, self.approver
+            self.environment, policy, self.settings, method, self.watcher, self.approver, note
         )
         return concluded(self.environment, attempt)
 

@@ -19,10 +19,11 @@ def run_attempt(
     method: str = "react",
     watcher: Watcher | None = None,
     approver: Approver = only_harmless,
+    note: str = "",
 ) -> Attempt:
     watcher = watcher or Watcher()
     seen = environment.reset()
-    attempt = begin(seen, method)
+    attempt = replace(begin(seen, method), note=note)
     watcher.started(attempt)
     started = time.monotonic()
     while True:

@@ -30,7 +30,7 @@ def _cot_sc(job: Job, earlier: tuple[Attempt, ...] = ()) -> Episode:
 
 def _react_then_cot_sc(job: Job) -> Episode:
     # A forced answer would use up the last step and hide the switch.
-    react = job.attempt("react", force_answer=False)
+    react = job.attempt("react", force_answer=False) if job.settings.force_answer else _react(job)
     return Episode(job.id, (react,)) if react.answer is not None else _cot_sc(job, (react,))
 
 
@@ -45,11 +45,20 @@ def _cot_sc_then_react(job: Job) -> Episode:
     chosen, votes = _winner(chains)
     if votes >= half:
         return Episode(job.id, tuple(chains), chosen)
-    return Episode(job.id, (*chains, job.attempt("react")))
+    return Episode(job.id, (*chains, _react(job)))
+
+
+def _react(job: Job) -> Attempt:
+    return job.finished["react"].result if "react" in job.finished else job.attempt("react")
 
 
 def _chains(job: Job, enough: Callable[[list[int], int], bool]) -> list[Attempt]:
     """Sample chains of thought until `enough(votes for each answer, chains to come)`."""
+    if "cot-sc" in job.finished:
+        chains = list(job.finished["cot-sc"].attempts)
+        remaining = job.settings.samples - len(chains)
+        if not remaining or enough(_counts(chains), remaining):
+            return chains
     if not hasattr(job.player, "sample"):
         raise LocalAgentError("CoT-SC needs a model with `sample`. Add it, or use react.")
     total, limit, opening = job.settings.samples, job.settings.max_seconds, job.environment.reset()
@@ -64,15 +73,18 @@ def _chains(job: Job, enough: Callable[[list[int], int], bool]) -> list[Attempt]
             chain = sampling.play(scripted([decision]), "cot")
             step = replace(chain.steps[0], seconds=monotonic() - clock)
             attempts[number], clock = replace(chain, steps=(step,)), monotonic()
-            counts = sorted(_votes(list(attempts.values())).values(), reverse=True)
             late = limit is not None and clock - started >= limit
-            if late or enough([*counts, 0, 0], total - len(attempts)):
+            if late or enough(_counts(list(attempts.values())), total - len(attempts)):
                 break
     return [attempts[number] for number in sorted(attempts)]
 
 
 def _votes(chains: Sequence[Attempt]) -> Counter[str]:
     return Counter(normalise(chain.answer) for chain in chains if chain.answer is not None)
+
+
+def _counts(chains: Sequence[Attempt]) -> list[int]:
+    return [*sorted(_votes(chains).values(), reverse=True), 0, 0]
 
 
 def _winner(chains: Sequence[Attempt]) -> tuple[int, int]:
@@ -92,5 +104,5 @@ COT = Strategy(_once("cot", **_ONE_STEP), acts=False, only_answers=True)
 COT_SC = Strategy(_cot_sc, acts=False, only_answers=True)
 ACT = Strategy(_once("act"), thinks=False)
 REACT = Strategy(_once("react"))
-REACT_THEN_COT_SC = Strategy(_react_then_cot_sc, only_answers=True)
-COT_SC_THEN_REACT = Strategy(_cot_sc_then_react, only_answers=True)
+REACT_THEN_COT_SC = Strategy(_react_then_cot_sc, only_answers=True, parts=("react", "cot-sc"))
+COT_SC_THEN_REACT = Strategy(_cot_sc_then_react, only_answers=True, parts=("react", "cot-sc"))

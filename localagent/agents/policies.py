@@ -8,6 +8,7 @@ from localagent.agents.prompt import build_prompt, thought_budget
 from localagent.core.actions import parse_action
 from localagent.core.environment import Briefing
 from localagent.core.episode import Attempt
+from localagent.core.errors import StopRun
 from localagent.core.language import LABELS, LanguageModel, Prompt, StepForm
 from localagent.core.policy import Decision, Options, Policy, Watcher
 from localagent.core.settings import Settings, derive_seed
@@ -65,7 +66,12 @@ def at_random(seed: int) -> Policy:
     """Picks evenly among the engine's valid commands."""
 
     def decide(attempt: Attempt, options: Options) -> Decision | None:
-        choices = [action for action in options.admissible or () if action not in options.banned]
+        if options.admissible is None:
+            raise StopRun(
+                "--policy random picks among the valid commands, and this game lists none. "
+                "Leave it out, or give each Observation its `admissible` commands."
+            )
+        choices = [action for action in options.admissible if action not in options.banned]
         rng = random.Random(derive_seed(seed, len(attempt.steps)))
         return Decision("", rng.choice(choices)) if choices else None
 

@@ -33,7 +33,8 @@ def build_prompt(
     """
     briefing = briefing.under(settings)
     task, *observations = _texts(attempt, briefing, settings)
-    fixed = Prompt(_system(attempt, briefing, settings), task)
+    noted = f"{attempt.note}\n{task}" if attempt.note else task
+    fixed = Prompt(_system(attempt, briefing, settings), noted)
     reserve = step_reserve(thought_budget(attempt.method, settings), settings.action_tokens)
     needed = model.count(fixed) + reserve
     room = model.context_size - needed

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 from localagent.core.benchmark import Scores, Selection, Task
 from localagent.core.environment import Environment
 from localagent.core.episode import Episode
-from localagent.core.errors import LocalAgentError
+from localagent.core.errors import LocalAgentError, UsageError
 from localagent.core.settings import Settings
+from localagent.system.user_code import is_reference
 
 if TYPE_CHECKING:
     from localagent.agents.job import Job
@@ -23,6 +24,7 @@ STRATEGIES = {
     "react": "localagent.agents.methods:REACT",
     "react-then-cot-sc": "localagent.agents.methods:REACT_THEN_COT_SC",
     "cot-sc-then-react": "localagent.agents.methods:COT_SC_THEN_REACT",
+    "reflexion": "localagent.agents.reflexion:REFLEXION",
     "aiso": "localagent.agents.aiso.strategy:AISO",
 }
 
@@ -52,13 +54,21 @@ class Strategy:
     score: Callable[[Task, Episode], Scores] = lambda task, episode: {}
     rates: tuple[str, ...] = ()
     """Which of those scores are only ever 0 or 1."""
+    parts: tuple[str, ...] = ()
+    """The strategies whose finished attempts it can take from another run of a grid."""
 
 
 def strategy_named(name: str | None) -> Strategy:
     """None is the default."""
     name = Settings.strategy if name is None else name
+    if is_reference(name):
+        from localagent.agents.trial import own_strategy
+
+        return own_strategy(name)
     if name not in STRATEGIES:
-        raise LocalAgentError(f"No strategy is called {name!r}. Choose: {', '.join(STRATEGIES)}.")
+        raise UsageError(
+            f"No strategy is called {name!r}. Choose: {', '.join(STRATEGIES)}, or FILE.py:NAME."
+        )
     strategy: Strategy = resolve_name(STRATEGIES[name])
     return strategy
 

@@ -15,7 +15,7 @@ from localagent.cli import options as shared
 from localagent.cli.terminal import say, say_json
 from localagent.core.errors import LocalAgentError
 from localagent.system.download import readable_size
-from localagent.system.files import home
+from localagent.system.files import home, sha256_of
 
 if TYPE_CHECKING:
     from localagent.llm.checks import Check
@@ -83,14 +83,27 @@ def _index(folder: Path) -> "Check":
 
 
 def _model(options: dict[str, Any]) -> Iterator["Check"]:
-    from localagent.llm.checks import Check, model_checks, tokenizer_checks
+    from localagent.llm.catalogue import known_checksum
+    from localagent.llm.checks import Check, model_checks, step_check, tokenizer_checks
+    from localagent.llm.gguf_files import GGUF
     from localagent.llm.header import read_header
     from localagent.llm.memory import estimate_memory, physical_memory
     from localagent.llm.model import LlamaModel
 
     spec = shared.chosen_model(options)
+    if spec.back_end is not GGUF:
+        yield Check("model", True, spec.model)
+        yield step_check(spec.load())[0]
+        return
     header = read_header(path := Path(spec.model))
     yield Check("model", True, f"{path} ({header.metadata.get('general.architecture')})")
+    if not (known := known_checksum(path)):
+        yield Check("checksum", True, "none is known for this file, so it was not verified")
+    elif sha256_of(path) == known:
+        yield Check("checksum", True, "it holds")
+    else:
+        yield Check("checksum", False, "the file is damaged. Delete it, and fetch it again")
+        return
     if not header.chats:
         yield Check("kind", True, "not a chat model, so the other checks do not apply")
         return

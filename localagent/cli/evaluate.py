@@ -18,6 +18,7 @@ _OF_A_KIND = 20
 @click.option("--data", metavar="PATH|NAME", help="The benchmark's files, or a name from `pull`.")
 @click.option("--out", type=shared.PATH, required=True, metavar="RUN", help="The run's folder.")
 @click.option("--limit", type=shared.POSITIVE, help="Take the first N tasks.")
+@shared.sample_option
 @click.option("--split", help="An ALFWorld split, or a shop's: report, tune or train.")
 @click.option(
     "--generated",
@@ -38,10 +39,11 @@ _OF_A_KIND = 20
 @shared.worker_options
 @shared.agent_options
 @shared.common_options
-def evaluate(out: Path, workers: int, scheduler: str | None, as_json: bool, **options: Any) -> None:
+def evaluate(out: Path, retry_crashed: bool, as_json: bool, **options: Any) -> None:
     """Run a benchmark into a folder. The same command resumes it."""
-    from localagent.experiments import runner
+    from localagent.experiments.executors import executor
     from localagent.experiments.report import build_report
+    from localagent.experiments.runner import run_tasks
     from localagent.experiments.spec import RunSpec
     from localagent.experiments.summary import summarise
     from localagent.retrieval.corpus import corpus_path
@@ -55,9 +57,11 @@ def evaluate(out: Path, workers: int, scheduler: str | None, as_json: bool, **op
         shared.overrides(options),
         options["policy"],
         options["limit"],
+        options["sample"],
     )
+    execute = executor(options["workers"], options["scheduler"])
     with keeping_stdout_clean(as_json), progress_bars() as progress:
-        run = runner.evaluate(spec.resolved(out, progress), out, workers, scheduler, progress)
+        run = run_tasks(spec.resolved(out, progress), out, execute, progress, retry_crashed)
     if as_json:
         say_json(summarise(run).to_json())
     else:

@@ -113,7 +113,13 @@ goal_options = _together(
     ),
     click.option("--reworded", is_flag=True, help="Word a shop's goals as people might type them."),
 )
+sample_option = click.option(
+    "--sample",
+    type=POSITIVE,
+    help="Take N tasks at random, by --seed, with each kind in its share.",
+)
 worker_options = _together(
+    click.option("--retry-crashed", is_flag=True, help="Run the tasks that crashed again."),
     click.option("--workers", type=POSITIVE, default=1, help="Local processes to run tasks in."),
     click.option("--scheduler", metavar="ADDRESS", help="Run the tasks on this Dask cluster."),
 )
@@ -130,9 +136,9 @@ approval_options = _together(
 model_options = _together(
     click.option(
         "--model",
-        metavar="NAME|PATH",
+        metavar="NAME|PATH|URL",
         shell_complete=_completing(_model_names),
-        help="A catalogue name, a GGUF file, or a model in another tool's folder.",
+        help="A catalogue name, a GGUF file, a model in another tool's folder, or a server.",
     ),
     click.option(
         "--adapter",
@@ -146,7 +152,13 @@ model_options = _together(
 )
 agent_options = _together(
     model_options,
-    click.option("--strategy", type=click.Choice(list(STRATEGIES)), help="The method. [react]"),
+    click.option(
+        "--strategy",
+        metavar="NAME",
+        shell_complete=_completing(lambda: list(STRATEGIES)),
+        help=f"One of {', '.join(STRATEGIES)}, or your own as FILE.py:NAME. [react]",
+    ),
+    click.option("--tries", type=POSITIVE, help="How often Reflexion may attempt a task. [3]"),
     _choice("grammar", "What the model may write. [observed]"),
     click.option("--seed", type=int, help="Seeds sampling, and picks play's generated task. [0]"),
     click.option("--max-steps", type=POSITIVE, help="[the environment's own, such as 7 or 50]"),

@@ -18,7 +18,7 @@ def pull(name: str | None, as_json: bool) -> None:
 
     NAME may also be a folder of Llama-architecture safetensors, to convert to GGUF.
     """
-    from localagent.llm.catalogue import catalogue, find_model
+    from localagent.llm.catalogue import catalogue, find_model, keep_checksum
     from localagent.system.datasets import datasets, pull_dataset
 
     if name is None:
@@ -34,6 +34,7 @@ def pull(name: str | None, as_json: bool) -> None:
 
             own = Path(name).resolve().name
             convert(Path(name), path := _unused_path(own), own, progress)
+            keep_checksum(path)
         else:
             known = ", ".join([*catalogue(), *datasets()])
             raise LocalAgentError(

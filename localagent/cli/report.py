@@ -1,5 +1,9 @@
 """`report`."""
 
+import os
+import shutil
+import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -23,26 +27,56 @@ def report(
     episodes_csv: Path | None,
     as_json: bool,
 ) -> None:
-    """Tabulate runs, and compare each with the first."""
+    """Tabulate runs, or a folder of them, and compare each with the first.
+
+    A FILE of - is standard output.
+    """
     from localagent.experiments import export
     from localagent.experiments.report import build_report
-    from localagent.experiments.runfolder import read_run
+    from localagent.experiments.runfolder import runs_in
 
-    runs = [read_run(folder) for folder in folders]
+    printed = sum(_is_stdout(file) for file in (html, csv, episodes_csv) if file)
+    if printed + as_json > 1:
+        raise click.UsageError("Only one output can go to standard output. Give the others files.")
+    runs = [run for folder in folders for run in runs_in(folder)]
     built = build_report(runs)
     if html:
-        write_text(html, export.html(built, runs))
+        _write(html, export.html(built, runs))
     if csv:
-        write_text(csv, export.runs_csv(built))
+        _write(csv, export.runs_csv(built))
     if episodes_csv:
-        write_text(episodes_csv, export.episodes_csv(built, runs))
-    (say_json if as_json else say_report)(built)
+        _write(episodes_csv, export.episodes_csv(built, runs))
+    if printed:
+        _warn(built)
+    else:
+        (say_json if as_json else say_report)(built)
+
+
+def _is_stdout(file: Path) -> bool:
+    with suppress(OSError):
+        return str(file) == "-" or os.path.samestat(file.stat(), os.fstat(sys.stdout.fileno()))
+    return False
+
+
+def _write(file: Path, text: str) -> None:
+    if not _is_stdout(file):
+        write_text(file, text)
+    elif sys.stdout.isatty():
+        say(text.replace("\r\n", "\n"), nl=False)
+    else:
+        click.echo(text.encode(errors="replace"), nl=False)
 
 
 def say_report(built: dict[str, Any]) -> None:
-    from localagent.experiments.report import tables
+    from localagent.experiments.tables import tables
 
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 250
     for table in tables(built):
-        say_table(table.title, table.header, table.rows)
+        for part in table.within(width):
+            say_table(part.title, part.header, part.rows)
+    _warn(built)
+
+
+def _warn(built: dict[str, Any]) -> None:
     for warning in built["warnings"]:
         say(f"Warning: {warning}", err=True, fg="yellow")

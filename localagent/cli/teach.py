@@ -21,8 +21,8 @@ def teach(
 ) -> None:
     """Train a LoRA adapter. The same command resumes.
 
-    RECIPE is a TOML file, or one of these: household, household-templates, cooking, shop, tools,
-    questions, aiso.
+    RECIPE is a TOML file, or one of these: household, household-templates, textworld, cooking,
+    shop, tools, questions, aiso.
     """
     from localagent.teaching import course
 

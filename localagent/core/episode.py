@@ -61,6 +61,8 @@ class Attempt:
     If there is an answer and the reason is not `finished`, a limit forced it. `support` holds the
     sentences that are cited for the answer, and `evidence` the titles that a seeker ended with.
     `relevance` lists every score that the reranker gave, in order, so that a replay needs none.
+    `note` is what a strategy put before the task. `judged` marks a try: an attempt whose success
+    the strategy could know before it chose whether to go on.
     """
 
     task: str
@@ -73,6 +75,8 @@ class Attempt:
     evidence: tuple[str, ...] = ()
     support: tuple[Support, ...] = ()
     relevance: tuple[float, ...] = ()
+    note: str = ""
+    judged: bool = False
 
 
 @dataclass(frozen=True)
@@ -104,6 +108,12 @@ class Episode:
     def lost(self) -> bool:
         """Whether a scored task came to its end without a win. Running out of steps is neither."""
         return self.stop_reason == "finished" and self.result.reward not in (None, 1)
+
+    @property
+    def tries(self) -> int:
+        """If any attempt was judged, how many were, and one more if the last was not. Else 0."""
+        judged = sum(attempt.judged for attempt in self.attempts)
+        return judged and judged + (not self.attempts[-1].judged)
 
     @property
     def steps(self) -> tuple[Step, ...]:

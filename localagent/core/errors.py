@@ -7,3 +7,7 @@ class LocalAgentError(Exception):
 
 class UsageError(LocalAgentError):
     """Options that do not go together. A command exits with status 2."""
+
+
+class StopRun(LocalAgentError):
+    """A fault that every task would meet. It stops a run, and is not the failure of one task."""

@@ -42,6 +42,7 @@ class Settings:
     rerank: bool = True
     abstain: bool = True
     notes_version: Positive = 1
+    tries: Positive = 3
 
 
 def layered(*layers: Mapping[str, Any]) -> Settings:

@@ -1,19 +1,22 @@
 """A user's own environment, by import path. A fault in it becomes one error that says where."""
 
-import traceback
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 from localagent.core.actions import Action
-from localagent.core.benchmark import Benchmark, Selection, seeded_tasks
+from localagent.core.benchmark import Benchmark, Scores, Selection, Task, seeded_tasks
 from localagent.core.environment import Briefing, Observation, briefing_of
+from localagent.core.episode import Episode
 from localagent.core.errors import LocalAgentError
+from localagent.core.settings import Settings
 from localagent.core.world import World
 from localagent.llm.catalogue import QUESTION_MODEL
-from localagent.system.user_code import absolute, code_hash, load_function
+from localagent.system.user_code import absolute, code_hash, fault_in, load_function
 
 CUSTOM = "custom"
 """What a manifest has for its benchmark."""
@@ -26,12 +29,23 @@ def custom_world(reference: str) -> World:
         briefing = CustomEnvironment(reference, selection.first_seed).briefing
         return replace(world, briefing=lambda: briefing)
 
+    def score(task: Task, episode: Episode, settings: Settings) -> Scores:
+        scores = {"success": float(episode.won), "reward": float(episode.result.reward or 0)}
+        if episode.error:
+            return scores
+        return scores | CustomEnvironment(reference, **task.generated or {}).score(episode)
+
     benchmark = Benchmark(
         lambda task, selection: CustomEnvironment(reference, **task.generated or {}),
         lambda selection: (seeded_tasks(selection)[0], code_hash(reference)),
+        score=score,
     )
     world = World(Briefing, QUESTION_MODEL, benchmark=benchmark, narrowed=narrowed)
     return world
+
+
+def _is_finite(value: object) -> bool:
+    return isinstance(value, Real) and math.isfinite(value)
 
 
 @cache
@@ -54,6 +68,16 @@ class CustomEnvironment:
     def step(self, action: Action) -> Observation:
         return self._observed(lambda: self._made.step(action))
 
+    def score(self, episode: Episode) -> Scores:
+        if not callable(getattr(self._made, "score", None)):
+            return {}
+        scores = self._guarded(lambda: self._made.score(episode))
+        if not isinstance(scores, dict) or not all(map(_is_finite, scores.values())):
+            raise LocalAgentError(
+                f"The score of {self._reference} gave {scores!r:.80}. Return names and numbers."
+            )
+        return {str(name): float(value) for name, value in scores.items()}
+
     def _observed(self, call: Callable[[], Any]) -> Observation:
         if not isinstance(seen := self._guarded(call), Observation):
             raise LocalAgentError(
@@ -68,9 +92,7 @@ class CustomEnvironment:
         except LocalAgentError:
             raise
         except Exception as error:
-            last = traceback.extract_tb(error.__traceback__)[-1]
-            where = "" if last.filename == __file__ else f", at {last.filename}:{last.lineno}"
             raise LocalAgentError(
-                f"{self._reference} failed ({type(error).__name__}: {error}{where}). It must take "
+                f"{self._reference} failed ({fault_in(error)}). It must take "
                 "a seed, and give an object with reset() and step(action)."
             ) from None

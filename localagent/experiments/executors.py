@@ -1,27 +1,45 @@
-"""Where tasks run: local processes, or a Dask cluster. Both yield results as they finish."""
+"""Where tasks run: here, in local processes, or on a Dask cluster. Each yields results in turn."""
 
 import multiprocessing
 from collections import Counter, deque
 from collections.abc import Generator
 from concurrent.futures import CancelledError
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
 from localagent.core.benchmark import Task
 from localagent.core.errors import LocalAgentError
 from localagent.experiments.runfolder import Result
+from localagent.experiments.runner import Executor
 from localagent.experiments.spec import RunSpec
-from localagent.experiments.worker import failed, run_task
+from localagent.experiments.worker import Worker, failed, run_task
+from localagent.llm.threads import default_threads
 from localagent.system.processes import become_worker
 
 TRIES = 2
 _DIED = "The worker process died."
 
 
+def executor(workers: int, scheduler: str | None) -> Executor:
+    if scheduler:
+        return partial(on_cluster, address=scheduler)
+    return partial(on_processes, workers=workers)
+
+
+def in_this_process(spec: RunSpec, tasks: list[Task]) -> Generator[Result, None, None]:
+    """For a caller in Python, whose functions and objects no other process may be able to load."""
+    if tasks:
+        yield from map(Worker(spec).run, tasks)
+
+
 def on_processes(spec: RunSpec, tasks: list[Task], workers: int) -> Generator[Result, None, None]:
     """Even one worker is a separate process, so that a crash in native code costs one task."""
     spawn = multiprocessing.get_context("spawn")
+    threads = spec.model.threads or max(1, default_threads() // workers)
+    spec = replace(spec, model=replace(spec.model, threads=threads))
     waiting, deaths = deque(tasks), Counter[str]()
     processes: dict[Any, Any] = {}
     busy: dict[Any, Task] = {}
@@ -74,6 +92,8 @@ def _serve(spec: RunSpec, pipe: Connection) -> None:
 
 def on_cluster(spec: RunSpec, tasks: list[Task], address: str) -> Generator[Result, None, None]:
     """Every worker needs localagent, and the spec's files at the same paths."""
+    if not tasks:
+        return
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError:

@@ -2,20 +2,31 @@
 
 import csv
 import io
+from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment
 
 from localagent.experiments.outcomes import outcome
-from localagent.experiments.report import tables
+from localagent.experiments.prompts import Prompts
+from localagent.experiments.report import by_task
 from localagent.experiments.runfolder import Run
+from localagent.experiments.tables import tables
+
+_COLUMNS = (
+    "run", "task_id", "task", "gold", "answer", "outcome", "steps", "seconds", "episode", "prompts",
+    "against", "change",
+)  # fmt: skip
+"""A user's scorer may use these names too."""
 
 
 def runs_csv(report: dict[str, Any]) -> str:
     rows = []
     for run in report["runs"]:
-        row = {key: value for key, value in run.items() if not isinstance(value, dict)}
+        row = {key: value for key, value in run.items() if not isinstance(value, dict | list)}
+        row |= {f"by_try_{n}": share for n, share in enumerate(run.get("by_try", ()), 1)}
         for name, (low, high) in run["intervals"].items():
             row |= {name: run["metrics"][name], f"{name}_low": low, f"{name}_high": high}
         rows.append(row)
@@ -34,14 +45,39 @@ def html(report: dict[str, Any], runs: list[Run]) -> str:
         source
     )
     episodes = _episodes(report, runs)
-    outcomes = sorted({row["outcome"] for row in episodes})
+    systems: dict[str, int] = {}
+    for row, extra in zip(episodes, _for_the_page(runs), strict=True):
+        row |= extra
+        for prompt in filter(None, extra["prompts"]):
+            systems.setdefault(prompt.system, len(systems))
     return template.render(
         report=report,
         tables=tables(report),
         episodes=episodes,
-        outcomes=outcomes,
+        systems=systems,
+        outcomes=sorted({row["outcome"] for row in episodes}),
         headlines={run.manifest.benchmark: run.benchmark.headline for run in runs},
     )
+
+
+def _for_the_page(runs: list[Run]) -> Iterator[dict[str, Any]]:
+    """Each episode's prompts, and its row in the first run of its benchmark, if it has one."""
+    firsts: dict[str, Run] = {}
+    rows: dict[tuple[str, str, str], tuple[int, bool]] = {}
+    numbers = count()
+    for run in runs:
+        prompts, benchmark = Prompts(run.manifest), run.manifest.benchmark
+        is_first = firsts.setdefault(benchmark, run) is run
+        for task, result in by_task(run).items():
+            number, correct = next(numbers), run.is_correct(result)
+            if is_first:
+                rows[benchmark, *task] = number, correct
+            against, was_correct = rows.get((benchmark, *task), (number, correct))
+            yield {
+                "prompts": [prompts.last(attempt) for attempt in result.episode.attempts],
+                "against": None if against == number else against,
+                "change": "" if correct == was_correct else "gained" if correct else "lost",
+            }
 
 
 def _episodes(report: dict[str, Any], runs: list[Run]) -> list[dict[str, Any]]:
@@ -57,7 +93,7 @@ def _episodes(report: dict[str, Any], runs: list[Run]) -> list[dict[str, Any]]:
             "seconds": result.seconds,
             "episode": result.episode,
         }
-        | result.scores
+        | {f"score_{k}" if k in _COLUMNS else k: v for k, v in result.scores.items()}
         for described, run in zip(report["runs"], runs, strict=True)
         for result in run.results
     ]

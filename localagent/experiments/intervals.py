@@ -10,6 +10,9 @@ Z = statistics.NormalDist().inv_cdf(0.975)
 def interval(values: Sequence[float], binary: bool) -> tuple[float, float]:
     """Wilson's interval for a rate, or for values with no spread. Otherwise the normal one."""
     n, mean = len(values), statistics.fmean(values)
+    if not 0 <= min(values) <= max(values) <= 1:  # A reward may have any scale.
+        spread = Z * statistics.stdev(values) / math.sqrt(n) if n > 1 else 0.0
+        return mean - spread, mean + spread
     if binary or min(values) == max(values):
         centre = (mean + Z**2 / (2 * n)) / (1 + Z**2 / n)
         spread = Z * math.sqrt(mean * (1 - mean) / n + Z**2 / (4 * n**2)) / (1 + Z**2 / n)

@@ -88,16 +88,18 @@ def describe(
 ) -> Manifest:
     """`head` gives the `benchmark`, the `policy` and the number of `tasks`."""
     briefing = briefing.under(settings)
-    prompts = PROMPT_FORMAT, briefing.instructions, briefing.direct_instructions, briefing.examples
     reranks = settings.search == "focused" and settings.rerank
     corpus_format = corpus_format or INDEX_FORMAT
     if inputs.corpus:
         options = options | {"corpus_format": corpus_format}
+    if model.back_end.is_served:
+        mode = "text" if settings.grammar == "off" else "json_schema"
+        options = options | {"server_mode": mode, "equal_tokens": False}
     hashes = {
         "reranker": weights_sha256(find_model(RERANKER)) if reranks else None,
         "data": data_hash,
         "corpus": Corpus(inputs.corpus, corpus_format).sha256 if inputs.corpus else None,
-        "prompts": hashlib.sha256(repr(prompts).encode()).hexdigest(),
+        "prompts": prompts_hash(briefing),
     }
     return Manifest(
         **head,
@@ -113,6 +115,11 @@ def describe(
             "cores": os.cpu_count(),
         },
     )
+
+
+def prompts_hash(briefing: Briefing) -> str:
+    prompts = PROMPT_FORMAT, briefing.instructions, briefing.direct_instructions, briefing.examples
+    return hashlib.sha256(repr(prompts).encode()).hexdigest()
 
 
 def _version(name: str) -> str | None:

@@ -5,7 +5,7 @@ The paper's authors read each trajectory. These rules only approximate that read
 
 from localagent.core.answers import f1, holds, normalise
 from localagent.core.benchmark import Task
-from localagent.core.episode import Episode
+from localagent.core.episode import Episode, acts
 from localagent.envs.wikipedia.environment import VERDICTS
 from localagent.envs.wikipedia.scoring import page_recall
 
@@ -17,11 +17,13 @@ def outcome(task: Task, episode: Episode, correct: bool) -> str:
     """The first rule that fits."""
     if episode.error:
         return "crash"
-    gold, answer = task.gold, episode.answer
+    gold, answer, searched = task.gold, episode.answer, acts(episode.result.method)
     if correct:
         if gold is None:
             return "won"
         given = answer or gold
+        if not searched:
+            return "correct from memory"
         supported = _quoted(given, episode) if _quotable(given) else _retrieved(task, episode)
         return "correct" if supported else "correct but unsupported"
     quotable = [label for label in task.labels if label and _quotable(label)]
@@ -37,6 +39,8 @@ def outcome(task: Task, episode: Episode, correct: bool) -> str:
         return "out of steps"
     if gold is None:
         return "finished, not won"
+    if not searched:
+        return "wrong from memory"
     if not _retrieved(task, episode):
         return "evidence never retrieved"
     if answer and _quotable(answer) and not _quoted(answer, episode):

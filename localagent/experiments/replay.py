@@ -58,6 +58,10 @@ def replay(
     """
     manifest, inputs = run.manifest, run.manifest.inputs
     pages = corpus or inputs.corpus
+    if not run.results:
+        raise LocalAgentError(
+            f"{run.folder} is unfinished, with no episode. Run its command again."
+        )
     if manifest.benchmark == TOOL_RUN:
         return _replay_tool_run(run, pages)
     if manifest.benchmark == CUSTOM and not maker:
@@ -91,7 +95,7 @@ def replay(
         rescored = any(where.endswith(_REWARD) and old != new for where, old, new in checks)
         reason = " ".join([_RESCORED, *corrections]) if rescored and corrections else None
         scores = spec.score(task, episode, settings)
-        checks.append(("the scores", result.scores, scores))
+        checks.append(("the scores", result.scores, {k: scores.get(k) for k in result.scores}))
         for where, recorded, replayed in checks:
             if recorded != replayed:
                 reason = reason or _other_pages(run, pages)
@@ -108,8 +112,6 @@ def _other_pages(run: Run, pages: Paths | None) -> str | None:
 
 def _replay_tool_run(run: Run, path: Paths | None) -> Difference | None:
     """Only the built-in tools that touch nothing are run again."""
-    if not run.results:
-        raise LocalAgentError(f"{run.folder} is unfinished. Run its `do` command again first.")
     corpus = Corpus(path, run.manifest.corpus_format) if path else None
     toolbox, repeatable = Toolbox("Replay", corpus=corpus), run.manifest.options["repeatable"]
     attempts = [attempt for result in run.results for attempt in result.episode.attempts]

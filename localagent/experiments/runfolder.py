@@ -1,7 +1,7 @@
 """A run on disk: `manifest.json`, `episodes.jsonl` and `summary.json`."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -21,6 +21,8 @@ MANIFEST, EPISODES, SUMMARY, _LOCK = "manifest.json", "episodes.jsonl", "summary
 STEPS = "steps.jsonl"
 _REMEDY = "Restore it, or run it into a new folder."
 log = logging.getLogger("localagent")
+HashOfFirst = Callable[[int], str | None]
+"""The data's hash, had only this many tasks been generated."""
 
 
 @dataclass(frozen=True)
@@ -74,11 +76,23 @@ def read_run(folder: Path) -> Run:
     # A line holds its episode's keys beside the result's own.
     lines = read_journal(folder / EPISODES)
     nested = [line | {"episode": line} if isinstance(line, dict) else line for line in lines]
-    return Run(folder, manifest, from_stored(list[Result], nested, f"The run at {folder}", _REMEDY))
+    results = from_stored(list[Result], nested, f"The run at {folder}", _REMEDY)
+    last_of_each = {result.task.id: result for result in results}
+    return Run(folder, manifest, list(last_of_each.values()))
+
+
+def runs_in(folder: Path) -> list[Run]:
+    """The run at `folder`, or else those that it holds, by name."""
+    if (folder / MANIFEST).exists():
+        return [read_run(folder)]
+    inner = [*folder.glob(f"*/{MANIFEST}"), *folder.glob(f"*/*/{MANIFEST}")]
+    return [read_run(found) for found in sorted(path.parent for path in inner) or [folder]]
 
 
 @contextmanager
-def open_run(folder: Path, manifest: Manifest) -> Iterator[Run]:
+def open_run(
+    folder: Path, manifest: Manifest, hash_of_first: HashOfFirst = lambda count: None
+) -> Iterator[Run]:
     """Start or resume a run, as its only writer."""
     holds_other_files = not (folder / MANIFEST).exists() and any(folder.glob("[!.]*"))
     if folder.is_file() or holds_other_files:
@@ -88,9 +102,18 @@ def open_run(folder: Path, manifest: Manifest) -> Iterator[Run]:
         run = Run(folder, manifest, [])
         earlier = read_run(folder) if (folder / MANIFEST).exists() else None
         if earlier and (earlier.results or (folder / STEPS).exists()):
-            run = _resumed(earlier, manifest)
+            run = _resumed(_grown(earlier, manifest, hash_of_first), manifest)
         write_json(folder / MANIFEST, run.manifest.model_dump())
         yield run
+
+
+def _grown(run: Run, manifest: Manifest, hash_of_first: HashOfFirst) -> Run:
+    """More generated tasks may have another hash, and yet begin with the run's own."""
+    began, hashes = run.manifest, run.manifest.sha256
+    if began.tasks >= manifest.tasks or hash_of_first(began.tasks) != hashes["data"]:
+        return run
+    update = {"sha256": hashes | {"data": manifest.sha256["data"]}}
+    return replace(run, manifest=began.model_copy(update=update))
 
 
 def _resumed(run: Run, manifest: Manifest) -> Run:

@@ -16,6 +16,7 @@ from localagent.envs import benchmarks, world_of
 from localagent.envs.custom import CUSTOM, custom_world
 from localagent.experiments.manifest import Inputs, Manifest, describe
 from localagent.experiments.runfolder import earlier_manifest
+from localagent.experiments.sampling import stratified
 from localagent.llm.spec import ModelSpec
 from localagent.retrieval.corpus import as_recorded
 from localagent.system.datasets import find_data
@@ -31,6 +32,8 @@ class RunSpec:
     """`name` is a benchmark's, or `FILE.py:NAME` for a user's own environment.
 
     `policy` is `MODEL`, or the name of one of the world's baselines. `overrides` are settings.
+    `reuse` gives, by strategy, the folders of runs whose attempts this one may take.
+    `published` is a paper's score, in percent, to show beside the run's.
     """
 
     name: str
@@ -39,6 +42,9 @@ class RunSpec:
     overrides: dict[str, Any] = field(default_factory=dict)
     policy: str = MODEL
     limit: int | None = None
+    sample: int | None = None
+    published: float | None = None
+    reuse: dict[str, Path] = field(default_factory=dict)
 
     @property
     def is_custom(self) -> bool:
@@ -103,6 +109,8 @@ class RunSpec:
 
     def _check_options(self) -> None:
         selection, benchmark = self.selection, self.benchmark
+        if self.limit and self.sample:
+            raise UsageError("Give either --limit or --sample.")
         sources = " or ".join(f"--{o}" for o in ("data", "generated") if o in benchmark.options)
         for option in ("data", "generated", "split", "human_goals", "reworded", "task"):
             if getattr(selection, option) and option not in benchmark.options:
@@ -122,7 +130,14 @@ class RunSpec:
     def tasks(self) -> Tasks:
         """The hash is of all the data, whatever the limit."""
         tasks, digest = self.benchmark.tasks(self.selection)
+        if self.sample:
+            seed = self.overrides.get("seed", Settings.seed)
+            return stratified(tasks, seed, bool(self.benchmark.classes))[: self.sample], digest
         return tasks[: self.limit], digest
+
+    def hash_of_first(self, count: int) -> str | None:
+        fewer = replace(self.selection, generated=count)
+        return self.benchmark.tasks(fewer)[1] if self.selection.generated else None
 
     def open(self, task: Task) -> Environment:
         return self.benchmark.open(task, self.selection)
@@ -139,13 +154,14 @@ class RunSpec:
             settings,
             self.model,
             Inputs(data=selection.data, corpus=selection.corpus, maker=maker),
-            {"near_miss": selection.near_miss}
+            {"near_miss": selection.near_miss, "sampled": bool(self.sample)}
             | {"scoring_version": len(self.benchmark.corrections) + 1}
             | {name: True for name in ("human_goals", "reworded") if getattr(selection, name)}
             | strategy_named(settings.strategy).options(selection),
             benchmark=CUSTOM if maker else self.name,
             policy=stored_id(world.policies.get(self.policy, self.policy)),
             tasks=tasks,
+            **({} if self.published is None else {"published": self.published}),
             data_hash=data_hash,
             corpus_format=selection.corpus_format,
             libraries=self.benchmark.libraries,

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from localagent.agents.strategies import STRATEGIES, strategy_named
+from localagent.envs.custom import CUSTOM
 from localagent.experiments.intervals import interval
 from localagent.experiments.outcomes import outcome
 from localagent.experiments.runfolder import Run
@@ -33,6 +34,7 @@ class Summary(BaseModel):
     groups: dict[str, dict[str, Tally]]
     outcomes: dict[str, int]
     confusion: dict[str, dict[str, int]] | None = None
+    by_try: list[float] | None = None
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(exclude_none=True)
@@ -43,6 +45,9 @@ def summarise(run: Run) -> Summary:
     steps = [step for result in results for step in result.episode.steps]
     names = dict.fromkeys(name for result in results for name in result.scores)
     values = {name: [r.scores[name] for r in results if name in r.scores] for name in names}
+    if run.manifest.benchmark == CUSTOM:  # A user's scorer is not shown a crash.
+        for name in names:
+            values[name] += [0.0 for r in results if r.episode.error and name not in r.scores]
     outcomes = Counter(outcome(r.task, r.episode, run.is_correct(r)) for r in results)
     rates = {run.benchmark.headline, *run.benchmark.rates}
     rates.update(strategy_named(strategy).rates if strategy in STRATEGIES else ())
@@ -58,7 +63,16 @@ def summarise(run: Run) -> Summary:
         groups=_groups(run),
         outcomes=dict(sorted(outcomes.items())),
         confusion=_confusion(run) or None,
+        by_try=_by_try(run) or None,
     )
+
+
+def _by_try(run: Run) -> list[float]:
+    """The share of tasks done right within one try, within two, and so on."""
+    tries = [result.episode.tries for result in run.results]
+    right = [n for n, result in zip(tries, run.results, strict=True) if run.is_correct(result)]
+    most = max(tries, default=0)
+    return [sum(n <= limit for n in right) / len(tries) for limit in range(1, most + 1)]
 
 
 def _groups(run: Run) -> dict[str, dict[str, Tally]]:

@@ -2,56 +2,78 @@
 
 import threading
 import time
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from localagent.agents.agent import Agent
 from localagent.agents.job import Job, Script
 from localagent.agents.policies import at_random
 from localagent.core.benchmark import Task
-from localagent.core.episode import Episode
+from localagent.core.episode import Attempt, Episode
 from localagent.core.settings import derive_seed
 from localagent.core.world import RANDOM
-from localagent.experiments.runfolder import Result
+from localagent.experiments.runfolder import Result, read_run
 from localagent.experiments.spec import MODEL, RunSpec
+from localagent.system.faults import stop_if_the_machine_failed
 from localagent.system.user_code import load_function
 
 _one_at_a_time = threading.Lock()
-_loaded: list["_Worker"] = []
+_loaded: list["Worker"] = []
 
 
 def run_task(spec: RunSpec, task: Task) -> Result:
-    """A fault in the task becomes its failure. A fault in setting up is raised, to stop the run."""
+    """The process keeps its model for the next task of the same spec."""
     with _one_at_a_time:
         if not _loaded or _loaded[0].spec != spec:
             _loaded.clear()
-            _loaded.append(_Worker(spec))
-        worker, started = _loaded[0], time.monotonic()
-        try:
-            episode = worker.play(task)
-        except Exception as error:
-            episode = Episode(task.id, (), error=f"{type(error).__name__}: {error}")
-        scores = spec.score(task, episode, worker.settings)
-        return Result(task, episode, scores, time.monotonic() - started)
+            _loaded.append(Worker(spec))
+        return _loaded[0].run(task)
 
 
 def failed(spec: RunSpec, task: Task, error: str) -> Result:
+    stop_if_the_machine_failed(None)
     episode = Episode(task.id, (), error=error)
     return Result(task, episode, spec.score(task, episode, spec.settings()), 0.0)
 
 
-class _Worker:
+class Worker:
     def __init__(self, spec: RunSpec) -> None:
-        self.spec, self.settings = spec, spec.settings()
+        self.spec, self._settings = spec, spec.settings()
         self._agent = self._script = None
         if spec.policy == MODEL:
-            self._agent = Agent(**asdict(spec.model), offline=True, **spec.overrides)
+            # All files have been fetched, and a worker on another machine must fetch none.
+            offline = not spec.model.back_end.is_served
+            self._agent = Agent(**asdict(spec.model), offline=offline, **spec.overrides)
         elif (baseline := spec.world.policies.get(spec.policy, spec.policy)) != RANDOM:
             self._script = Script(load_function(baseline, Path()))
+        self._finished = {
+            strategy: {r.task.id: r.episode for r in read_run(folder).results if r.episode.attempts}
+            for strategy, folder in spec.reuse.items()
+        }
 
-    def play(self, task: Task) -> Episode:
-        environment = self.spec.open(task)
-        if self._agent:
-            return self._agent.run(environment, task_id=task.id)
-        script = self._script or Script(at_random(derive_seed(self.settings.seed, task.id)), "act")
-        return Job(environment, script, self.settings, task.id).run()
+    def run(self, task: Task) -> Result:
+        """A fault in the task becomes its failure. A fault of the machine stops the run."""
+        started = time.monotonic()
+        finished = {name: held[task.id] for name, held in self._finished.items() if task.id in held}
+        try:
+            episode = self._play(task, finished)
+        except Exception as error:
+            stop_if_the_machine_failed(error)
+            episode = Episode(task.id, (), error=f"{type(error).__name__}: {error}")
+        reused = [a for one in finished.values() for a in one.attempts if a in episode.attempts]
+        saved = sum(step.seconds for attempt in reused for step in attempt.steps)
+        scores = self.spec.score(task, episode, self._settings)
+        return Result(task, episode, scores, time.monotonic() - started + saved)
+
+    def _play(self, task: Task, finished: dict[str, Episode]) -> Episode:
+        environment, settings = self.spec.open(task), self._settings
+        if not self._agent:
+            script = self._script or Script(at_random(derive_seed(settings.seed, task.id)), "act")
+            return Job(environment, script, settings, task.id).run()
+
+        def is_right(attempt: Attempt) -> bool:
+            scores = self.spec.score(task, Episode(task.id, (attempt,)), settings)
+            return scores[self.spec.benchmark.headline] == 1
+
+        job = self._agent._job(environment, task.id)
+        return replace(job, is_right=is_right, finished=finished).run()

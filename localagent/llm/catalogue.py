@@ -1,7 +1,7 @@
 """From a model's name to a GGUF file on disk."""
 
 import logging
-import os
+import re
 import shutil
 from dataclasses import dataclass
 from functools import cache
@@ -10,14 +10,15 @@ from pathlib import Path
 from localagent.core.errors import LocalAgentError
 from localagent.llm.header import parts_of
 from localagent.llm.local_models import find_local, local_models
-from localagent.system.download import Remote, announce, download, readable_size
-from localagent.system.files import bundled, home, read_toml
+from localagent.system.download import Remote, announce, download, hub, readable_size
+from localagent.system.files import bundled, home, read_text, read_toml, sha256_of, write_text
 from localagent.system.progress import Progress, quietly
 
 TINY_MODEL = "smollm2-135m"
 QUESTION_MODEL = "smollm3-3b"
 EMBEDDER = "minilm"
 RERANKER = "reranker"
+_CHECKSUM = ".sha256"
 _LARGE = 2 * 10**9
 log = logging.getLogger("localagent")
 
@@ -67,6 +68,23 @@ def find_model(name: str | Path, offline: bool = False, progress: Progress = qui
     )
 
 
+def keep_checksum(path: Path) -> None:
+    """A converted model has no published checksum, so its own is noted when it is made."""
+    write_text(path.with_suffix(_CHECKSUM), f"{sha256_of(path)}  {path.name}\n")
+
+
+def known_checksum(path: Path) -> str | None:
+    """From `pull`, the catalogue, or the name under which Ollama or Hugging Face keeps the file."""
+    if path == stored_path(path.stem).absolute():
+        if path.with_suffix(_CHECKSUM).is_file():
+            return read_text(path.with_suffix(_CHECKSUM), "checksum")[:64]
+        files = catalogue()[path.stem].files if path.stem in catalogue() else {}
+        if published := [digest for name, (_, digest) in files.items() if name.endswith(".gguf")]:
+            return published[0]
+    blob = re.fullmatch(r"(?:sha256-)?([0-9a-f]{64})", path.resolve().name)
+    return blob[1] if blob else None
+
+
 def has_reranker(offline: bool = False) -> bool:
     """Fetch it if need be. A search works without it, so its absence is only a warning."""
     try:
@@ -83,16 +101,15 @@ def _pull(name: str, offline: bool, progress: Progress) -> Path:
     from filelock import FileLock
 
     model = catalogue()[name]
-    hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
     folder = path.with_suffix(".download")
     try:
-        announce(name, model.size, f"{hub}/{model.repository}", offline)
+        announce(name, model.size, f"{hub()}/{model.repository}", offline)
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
             if path.exists():  # Another command fetched it while this one waited.
                 return path
             for file, (size, digest) in model.files.items():
-                url = f"{hub}/{model.repository}/resolve/{model.revision}/{file}"
+                url = f"{hub()}/{model.repository}/resolve/{model.revision}/{file}"
                 download(Remote(url, size, digest), folder / file, progress)
             if ready := next(folder.glob("*.gguf"), None):
                 ready.replace(path)
@@ -100,6 +117,7 @@ def _pull(name: str, offline: bool, progress: Progress) -> Path:
                 from localagent.llm.convert import convert
 
                 convert(folder, path, name, progress, model.precision)
+                keep_checksum(path)
             shutil.rmtree(folder)
     except LocalAgentError as error:
         raise LocalAgentError(f"{error}{_alternatives(model)}") from None

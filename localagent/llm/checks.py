@@ -8,7 +8,7 @@ from itertools import accumulate
 import numpy as np
 
 from localagent.core.actions import Verb, parse_action
-from localagent.core.language import Prompt, StepForm
+from localagent.core.language import LanguageModel, Prompt, StepForm
 from localagent.core.policy import Decision, Options
 from localagent.llm.model import LlamaModel
 from localagent.llm.tokenizer import Tokenizer
@@ -93,11 +93,8 @@ def _craving(tokenizer: Tokenizer, token: int) -> str:
 
 def model_checks(model: LlamaModel) -> Iterator[Check]:
     """`model` must be freshly loaded."""
-    started = time.perf_counter()
-    cold = _two_steps(model, _PROMPT)
-    seconds = time.perf_counter() - started
-    formed = all(parse_action(step.action, _FORM.options.verbs) for step in cold)
-    yield Check("well-formed steps", formed, f"two took {seconds:.1f} seconds")
+    formed, cold = step_check(model)
+    yield formed
     _two_steps(model, replace(_PROMPT, task="Name a fruit."))
     same_prefix = _two_steps(model, _PROMPT)
     _two_steps(model, Prompt("Be brief.", "Name a colour."))
@@ -108,7 +105,16 @@ def model_checks(model: LlamaModel) -> Iterator[Check]:
     )
 
 
-def _two_steps(model: LlamaModel, prompt: Prompt) -> list[Decision]:
+def step_check(model: LanguageModel) -> tuple[Check, list[Decision]]:
+    """The one check that suits a model of any back end, and the steps that it wrote."""
+    started = time.perf_counter()
+    steps = _two_steps(model, _PROMPT)
+    seconds = time.perf_counter() - started
+    formed = all(parse_action(step.action, _FORM.options.verbs) for step in steps)
+    return Check("well-formed steps", formed, f"two took {seconds:.1f} seconds"), steps
+
+
+def _two_steps(model: LanguageModel, prompt: Prompt) -> list[Decision]:
     form, steps = replace(_FORM, action_tokens=8, temperature=1), []
     for seed in range(2):
         steps.append(step := model.complete(prompt, form, seed, lambda thought, action: None))

@@ -1,9 +1,11 @@
 """llama.cpp's low-level API: the weights, the cache of tokens read, and batches."""
 
+import atexit
 import ctypes
 import os
 import platform
 import re
+import threading
 import weakref
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
@@ -70,8 +72,10 @@ class Context:
         changes: Mapping[str, Any] | None = None,
     ) -> None:
         """`changes` override llama.cpp's context options, for a model that is not a chat model."""
-        owned = ExitStack()
-        weakref.finalize(self, owned.close).atexit = False
+        owned, self._thread = ExitStack(), threading.current_thread()
+        self._free = weakref.finalize(self, owned.close)
+        self._free.atexit = False
+        _open.add(self)
         _complaints.clear()
         loading = llama.llama_model_default_params()
         loading.n_gpu_layers = gpu_layers
@@ -146,7 +150,7 @@ class Context:
             for run in runs
             for offset, token in enumerate(run.tokens)
         ]
-        batch = self._batch
+        batch, self._thread = self._batch, threading.current_thread()
         for start in range(0, len(entries), BATCH):
             chunk = entries[start : start + BATCH]
             batch.n_tokens = len(chunk)
@@ -180,6 +184,17 @@ class Context:
     def fork(self, sequence: int) -> None:
         """Let `sequence` share all that sequence 0 has read."""
         llama.llama_memory_seq_cp(self._memory, 0, sequence, -1, -1)
+
+
+_open: weakref.WeakSet[Context] = weakref.WeakSet()
+
+
+@atexit.register
+def _free_all() -> None:
+    """Metal aborts at exit if a buffer is left. A model that a daemon thread may be using stays."""
+    for context in list(_open):
+        if context._thread is threading.main_thread() or not context._thread.is_alive():
+            context._free()
 
 
 def _copied(pointer: Any, length: int) -> NDArray[np.float32]:

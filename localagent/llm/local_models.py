@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from localagent.core.errors import LocalAgentError
 from localagent.llm.header import SPLIT
@@ -48,7 +49,11 @@ def _hugging_face() -> Iterator[tuple[str, Path]]:
 
 
 def _lm_studio() -> Iterator[tuple[str, Path]]:
-    for root in (Path.home() / ".lmstudio/models", Path.home() / ".cache/lm-studio/models"):
+    homes = [Path.home() / ".lmstudio", Path.home() / ".cache/lm-studio"]
+    with suppress(LocalAgentError):
+        if moved := read_text(Path.home() / ".lmstudio-home-pointer", "pointer").strip():
+            homes.insert(0, Path(moved))
+    for root in (home / "models" for home in homes):
         for path in _models_in(root):
             yield _stem(path.relative_to(root).as_posix()), path
 
@@ -56,14 +61,29 @@ def _lm_studio() -> Iterator[tuple[str, Path]]:
 def _ollama() -> Iterator[tuple[str, Path]]:
     own = _folder("OLLAMA_MODELS", Path.home() / ".ollama/models")
     for root in (own, Path("/usr/share/ollama/.ollama/models")):
-        for manifest in sorted(root.glob("manifests/*/*/*/*")):
+        for manifest in (*root.glob("manifests-v2/*/*/*/*"), *root.glob("manifests/*/*/*/*")):
             owner, model, tag = manifest.parts[-3:]
             name = f"{owner}/{model}:{tag}".removeprefix("library/")
             with suppress(LocalAgentError, KeyError, TypeError, AttributeError):
-                for layer in parse_json(read_text(manifest, "manifest"), manifest)["layers"]:
-                    blob = root / "blobs" / Path(layer["digest"].replace(":", "-")).name
-                    if layer["mediaType"].endswith(".model") and blob.is_file():
-                        yield name, blob
+                for layer in _layers(manifest, root):
+                    if layer["mediaType"].endswith(".model") and _blob(layer, root).is_file():
+                        yield name, _blob(layer, root)
+
+
+def _layers(manifest: Path, root: Path) -> list[Any]:
+    """A manifest may list one manifest for each format, of which only some are on disk."""
+
+    def read(path: Path) -> Any:
+        return parse_json(read_text(path, "manifest"), path)
+
+    own = read(manifest)
+    listed = [_blob(one, root) for one in own.get("manifests", ()) if one.get("format") == "gguf"]
+    held = [read(path) for path in listed if path.is_file()]
+    return [layer for one in held or [own] for layer in one["layers"]]
+
+
+def _blob(entry: Any, root: Path) -> Path:
+    return root / "blobs" / Path(entry["digest"].replace(":", "-")).name
 
 
 def _models_in(folder: Path) -> Iterator[Path]:

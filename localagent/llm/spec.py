@@ -13,6 +13,7 @@ from localagent.system.files import sha256_of
 from localagent.system.progress import Progress
 
 BACK_ENDS = {
+    r"https?://.*": "localagent.llm.server:SERVER",
     r".+\.py:\w+": "localagent.llm.custom:CUSTOM",
     r".*": "localagent.llm.gguf_files:GGUF",
 }
@@ -26,6 +27,10 @@ class BackEnd:
     load: Callable[["ModelSpec"], LanguageModel]
     sha256: Callable[[str], str]
     fits: Callable[[str, Adapter], bool] = lambda model, adapter: False
+    label: Callable[[str], str] = lambda model: Path(model).name.removesuffix(".gguf")
+    """A short name, for tables and folders."""
+    is_served: bool = False
+    """Whether another program runs it, so that equal tokens cannot be promised."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,10 @@ class ModelSpec:
         fitting = (pattern for pattern in BACK_ENDS if re.fullmatch(pattern, self.model, re.DOTALL))
         back_end: BackEnd = resolve_name(BACK_ENDS[next(fitting)])
         return back_end
+
+    @property
+    def label(self) -> str:
+        return self.back_end.label(self.model)
 
     def read_adapter(self) -> Adapter | None:
         return find_adapter(self.adapter) if self.adapter else None

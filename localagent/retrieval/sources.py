@@ -31,6 +31,7 @@ from localagent.retrieval.formats.source import (
 from localagent.retrieval.listing import Listing, list_files
 from localagent.retrieval.page import Page, clean
 from localagent.retrieval.tally import Tally
+from localagent.system import parquet
 from localagent.system.files import buffered
 from localagent.system.streams import decompressed, naming_damage
 
@@ -46,7 +47,7 @@ _READERS: list[tuple[Callable[[Source], object], Callable[[Source], Items] | Non
         documents.read_document,
     ),
     (lambda source: source.head.startswith(b"ZIM\x04"), zim.read_zim),
-    (lambda source: source.head.startswith(b"PAR1\x15"), rows.read_parquet),
+    (lambda source: source.head.startswith(parquet.MARK), rows.read_parquet),
     (
         lambda source: source.suffix in documents.TEXTS and not _is_binary(source),
         documents.read_document,

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from localagent.core.errors import LocalAgentError
-from localagent.system.download import Remote, announce, download
+from localagent.system.download import HUB, Remote, announce, download, hub
 from localagent.system.files import atomic, bundled, home, read_toml
 from localagent.system.progress import Progress, quietly
 
@@ -19,6 +19,12 @@ class Dataset:
     url: str
     megabytes: int
     sha256: str | None = None
+    parts: list[str] | None = None
+    """If there are several files: their names, in the folder that `url` gives."""
+
+    @property
+    def address(self) -> str:
+        return self.url.replace(HUB, hub(), 1)
 
     @property
     def size(self) -> int:
@@ -32,7 +38,9 @@ def datasets() -> dict[str, Dataset]:
 
 
 def dataset_path(name: str) -> Path:
-    """Where a dataset is once pulled: a file, or the folder that its archive unpacks to."""
+    """Where a dataset is once pulled: a file, or a folder of its parts or its archive's files."""
+    if (as_json := home() / "data" / f"{name}.json").exists():
+        return as_json  # As HotpotQA's own host served it.
     suffix = Path(datasets()[name].url).suffix
     return home() / "data" / (name if suffix == ".zip" else name + suffix)
 
@@ -50,12 +58,17 @@ def pull_dataset(name: str, offline: bool = False, progress: Progress = quietly)
     dataset, path = datasets()[name], dataset_path(name)
     if path.exists():
         return path
-    announce(name, dataset.size, dataset.url, offline)
+    announce(name, dataset.size, dataset.address, offline)
     path.parent.mkdir(parents=True, exist_ok=True)
     fetched = path.with_suffix(Path(dataset.url).suffix)
     with FileLock(path.with_suffix(".lock")):
-        if not path.exists():
-            download(Remote(dataset.url, sha256=dataset.sha256), fetched, progress)
+        if dataset.parts and not path.exists():
+            draft = path.with_suffix(".download")
+            for part in dataset.parts:
+                download(Remote(f"{dataset.address}/{part}"), draft / part, progress)
+            draft.replace(path)
+        elif not path.exists():
+            download(Remote(dataset.address, sha256=dataset.sha256), fetched, progress)
             if fetched != path:
                 _unpack(fetched, path)
     return path

@@ -1,4 +1,4 @@
-"""The only code that touches the network."""
+"""Downloads that say so first, resume, and are verified."""
 
 import logging
 import os
@@ -9,7 +9,9 @@ from pathlib import Path
 from localagent.core.errors import LocalAgentError
 from localagent.system.files import MEGABYTE, sha256_of, write_text
 from localagent.system.progress import Progress, quietly
+from localagent.system.web import is_offline, secret, session
 
+HUB = "https://huggingface.co"
 log = logging.getLogger("localagent")
 
 
@@ -20,9 +22,8 @@ class Remote:
     sha256: str | None = None
 
 
-def is_offline() -> bool:
-    values = (os.environ.get(name, "") for name in ("LOCALAGENT_OFFLINE", "HF_HUB_OFFLINE"))
-    return any(value.lower() not in ("", "0", "false", "no", "off") for value in values)
+def hub() -> str:
+    return os.environ.get("HF_ENDPOINT", HUB).rstrip("/")
 
 
 def readable_size(size: int) -> str:
@@ -71,15 +72,17 @@ def download(remote: Remote, path: Path, progress: Progress = quietly) -> None:
 
 
 def _fetch(remote: Remote, part: Path, progress: Callable[[int, int | None], None]) -> None:
-    import requests
-
     done = part.stat().st_size if part.exists() else 0
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={done}-"} if done else {})
     # A file such as Wikipedia's latest dump may have been replaced since the part was fetched.
     tag = part.with_name(part.name + ".tag")
     if done and tag.exists() and not remote.sha256:
         headers["If-Range"] = tag.read_text()
-    with requests.get(remote.url, headers=headers, stream=True, timeout=(20, 300)) as response:
+    token = secret("HF_TOKEN") if remote.url.startswith(f"{hub()}/") else None
+    with (
+        session(token) as web,
+        web.get(remote.url, headers=headers, stream=True, timeout=(20, 300)) as response,
+    ):
         if response.status_code == 416 and done:  # The part is no shorter than the file.
             part.unlink()
             return _fetch(remote, part, progress)

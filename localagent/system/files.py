@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from localagent.core.errors import LocalAgentError
@@ -106,7 +107,17 @@ def sha256_of(path: Path) -> str:
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """A name to write a file or a new folder under. It becomes `path` only if the block ends."""
+    """A name to write a file or a new folder under. It becomes `path` only if the block ends.
+
+    A link is followed, a file keeps its mode, and a pipe or a device is written to.
+    """
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        with TemporaryDirectory(prefix="localagent-") as folder:
+            yield (draft := Path(folder, path.name))
+            with draft.open("rb") as source, path.open("wb") as sink:
+                shutil.copyfileobj(source, sink)
+        return
+    path = Path(os.path.realpath(path)) if path.is_symlink() else path
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
@@ -114,6 +125,8 @@ def atomic(path: Path) -> Iterator[Path]:
         if draft.is_file():
             with draft.open("rb+") as stream:
                 os.fsync(stream.fileno())
+            if path.is_file():
+                shutil.copymode(path, draft)
         draft.replace(path)
     finally:
         if draft.is_dir():

@@ -12,6 +12,7 @@ from typing import IO, Any, NamedTuple
 from localagent.core.errors import LocalAgentError
 from localagent.system.delimited import MAX_ROW, find_header, split_rows
 from localagent.system.files import MEGABYTE, parse_json
+from localagent.system.parquet import MARK, parquet_rows
 from localagent.system.streams import open_text
 
 MAX_COLUMNS = 1024 * MEGABYTE
@@ -46,12 +47,24 @@ _OVERSIZED = BadRow(f"is over {MAX_ROW // MEGABYTE} MB", "Split it.")
 
 
 def read_records(path: Path, what: str, columns: Sequence[str]) -> Iterator[tuple[str, Record]]:
-    """Like `read_rows`, but a bad row is an error."""
+    """Like `read_rows`, but a bad row is an error. It also reads Parquet, whole or in parts."""
+    if parts := _parquet_parts(path):
+        for part in parts:
+            for number, record in enumerate(parquet_rows(part, str(part)), 1):
+                yield str(Place(str(part), "Row", number)), record
+        return
     with open_text(path, what) as text:
         for where, row in read_rows(text, str(path), columns):
             if isinstance(row, BadRow):
                 raise LocalAgentError(f"{where} {row.fault}. {row.remedy}")
             yield str(where), row
+
+
+def _parquet_parts(path: Path) -> list[Path]:
+    if not path.is_file():
+        return sorted(path.glob("*.parquet"))
+    with path.open("rb") as stream:
+        return [path] if stream.read(len(MARK)) == MARK else []
 
 
 def read_rows(

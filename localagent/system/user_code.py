@@ -2,8 +2,11 @@
 
 import hashlib
 import importlib
+import re
 import sys
+import traceback
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -20,6 +23,20 @@ _STORED_AS = {
 """Manifests, recipes and adapter cards know these modules by fixed ids."""
 
 
+_GIVEN: dict[str, Callable[..., Any]] = {}
+"""What a caller in Python has handed over. It may live in a notebook, or inside a function."""
+
+
+def reference_to(function: Callable[..., Any], named_after: Any = None) -> str:
+    """A name under which `load_function` finds it in this process."""
+    named = named_after or function
+    module = sys.modules.get(getattr(named, "__module__", ""))
+    file = Path(getattr(module, "__file__", None) or "__main__.py").absolute()
+    name = re.sub(r"\W", "", getattr(named, "__name__", type(named).__name__))
+    references = (f"{file}:{name}{f'_{number}' if number > 1 else ''}" for number in count(1))
+    return next(one for one in references if _GIVEN.setdefault(one, function) == function)
+
+
 def stored_id(reference: str) -> str:
     source, colon, name = reference.rpartition(":")
     return f"{_STORED_AS.get(source, source)}{colon}{name}"
@@ -31,16 +48,19 @@ def is_reference(text: str) -> bool:
 
 def absolute(reference: str) -> str:
     source, _, name = reference.rpartition(":")
-    return f"{Path(source).absolute()}:{name}" if source.endswith(".py") else reference
+    return f"{Path(source).expanduser().absolute()}:{name}" if source.endswith(".py") else reference
 
 
 def code_hash(reference: str) -> str:
     source, _, name = reference.rpartition(":")
-    return f"{sha256_of(Path(source)) if source.endswith('.py') else source}:{name}"
+    is_file = source.endswith(".py") and Path(source).is_file()
+    return f"{sha256_of(Path(source)) if is_file else source}:{name}"
 
 
 def load_function(reference: str, folder: Path) -> Callable[..., Any]:
     """The function that `file.py:name` or `package.module:name` refers to."""
+    if reference in _GIVEN:
+        return _GIVEN[reference]
     source, _, name = reference.rpartition(":")
     source = next((module for module, stored in _STORED_AS.items() if stored == source), source)
     module = load_file(folder / source) if source.endswith(".py") else None
@@ -54,6 +74,14 @@ def load_function(reference: str, folder: Path) -> Callable[..., Any]:
             "Write it as file.py:function or package.module:function."
         ) from None
     return function
+
+
+def fault_in(error: Exception) -> str:
+    """An exception from a user's code, with the line that raised it."""
+    last = traceback.extract_tb(error.__traceback__)[-1]
+    is_ours = Path(last.filename).is_relative_to(Path(__file__).parent.parent)
+    where = "" if is_ours else f", at {last.filename}:{last.lineno}"
+    return f"{type(error).__name__}: {error}{where}"
 
 
 def load_file(path: Path) -> ModuleType:

@@ -23,6 +23,12 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server, span = self.server, self.headers.get("Range")
         server.requests.append((self.path, span))
+        server.headers.append(self.headers)
+        if server.busy:
+            self.send_response(server.busy.pop())
+            self.send_header("Retry-After", "0")
+            self.end_headers()
+            return
         if server.body is None:
             self.send_error(403)
             return
@@ -43,6 +49,8 @@ class Handler(BaseHTTPRequestHandler):
 def server(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.body, server.cut, server.ranges, server.requests = WEIGHTS, None, True, []
+        server.busy, server.headers = [], []
+        monkeypatch.setattr("localagent.system.web.BACKOFF", 0)
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         for name in ("LOCALAGENT_OFFLINE", "HF_HUB_OFFLINE"):
@@ -123,5 +131,25 @@ def test_each_benchmark_download_lands_whole(cli, server, name):
     zipped = datasets()[name].url.endswith(".zip")
     server.body = archive.getvalue() if zipped else b"text"
     path = Path(cli("pull", name, "--json").json["path"])
-    assert (path / "inner/file" if zipped else path).read_text() == "text"
+    files = ["inner/file"] if zipped else datasets()[name].parts or [""]
+    assert {(path / file).read_text() for file in files} == {"text"}
     assert not (path.parent / "outside").exists()
+
+
+def test_a_download_names_the_project_waits_out_a_busy_server_and_keeps_the_token_for_the_hub(
+    cli, server, monkeypatch
+):
+    monkeypatch.setenv("HF_TOKEN", "hf_secret")
+    server.busy = [429, 503]
+    assert cli("pull", "small").status == 0
+    monkeypatch.setenv("HF_ENDPOINT", f"{server.url}/hub")
+    assert cli("pull", "simplewiki").status == 0
+    assert [seen["Authorization"] for seen in server.headers] == [*["Bearer hf_secret"] * 3, None]
+    assert all(seen["User-Agent"].startswith("localagent/") for seen in server.headers)
+
+
+def test_hotpotqa_as_an_earlier_release_fetched_it_is_still_used(cli, server, home):
+    (home / "data").mkdir(parents=True)
+    (home / "data/hotpotqa-dev.json").touch()
+    assert cli("pull", "hotpotqa-dev", "--json").json["path"].endswith("hotpotqa-dev.json")
+    assert not server.requests

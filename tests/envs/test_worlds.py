@@ -29,6 +29,9 @@ def tasks(sample):
     def options(name):
         if "generated" in world_named(name).benchmark.options:
             return {"generated": 1, "first_seed": 1}
+        if name == "tools":
+            asked = {"id": "a", "question": [[{"content": "Hello."}]], "function": []}
+            return {"data": str(write_rows("BFCL_v4_irrelevance.json", [asked]))}
         row = {"question": "Is London on the Thames?", "answer": "SUPPORTS"}
         return {"data": str(write_rows("tasks.jsonl", [row])), "corpus": str(sample)}
 
@@ -55,7 +58,8 @@ def test_its_record_fits_together(name):
     assert world.model in catalogue()
     assert all(example.steps for example in parse_examples(briefing.examples))
     assert settings_for(briefing, None, {}).notes_version == len(briefing.earlier_notes) + 1
-    assert not world.adapter or find_adapter(world.adapter).card.environment == name
+    taught_for = find_adapter(world.adapter).card.environment if world.adapter else name
+    assert taught_for in (name, briefing.family)
 
 
 @pytest.mark.parametrize("name", SCORED)

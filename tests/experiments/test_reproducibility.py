@@ -9,7 +9,8 @@ import pytest
 from support import recorded, start, wait_for_lines, write_rows
 
 from localagent.core.benchmark import Selection
-from localagent.experiments.runner import evaluate
+from localagent.experiments.executors import executor
+from localagent.experiments.runner import run_tasks
 from localagent.experiments.spec import RunSpec
 from localagent.llm.spec import ModelSpec
 
@@ -24,6 +25,10 @@ SETTINGS = {
     "strategy": "cot-sc-then-react", "samples": 3, "sample_temperature": 1.5, "temperature": 0.8,
     "max_steps": 2, "shots": 1, "thought_tokens": 6, "search": "plain",
 }  # fmt: skip
+
+
+def evaluate(spec, out, workers=1):
+    return run_tasks(spec, out, executor(workers, None))
 
 
 @pytest.fixture(scope="module")

@@ -4,14 +4,19 @@ import errno
 import json
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
+import pytest
 from support import recorded
 
 from localagent.core.benchmark import Selection
+from localagent.core.errors import StopRun
 from localagent.envs.household.generator import generate
 from localagent.experiments import runfolder
-from localagent.experiments.runner import evaluate
+from localagent.experiments.executors import executor
+from localagent.experiments.runner import run_tasks
 from localagent.experiments.spec import RunSpec
+from localagent.system.faults import stop_if_the_machine_failed
 
 RANDOM = ("eval", "alfworld", "--generated", 3, "--policy", "random", "--max-steps", 4)
 EPISODES = Path("run/episodes.jsonl")
@@ -74,7 +79,8 @@ def test_a_task_that_kills_its_process_is_a_failure_too():
     Path("policy.py").write_text(
         "import os\ndef act(attempt, options):\n    if 'lamp' in attempt.task: os._exit(9)\n"
     )
-    run = evaluate(RunSpec("alfworld", Selection(generated=3), policy="policy.py:act"), Path("run"))
+    spec = RunSpec("alfworld", Selection(generated=3), policy="policy.py:act")
+    run = run_tasks(spec, Path("run"), executor(1, None))
     assert [result.episode.stop_reason for result in run.results] == ["gave_up", "error", "gave_up"]
 
 
@@ -88,3 +94,83 @@ def test_replay_points_at_the_first_observation_that_differs(cli):
     result = cli("replay", "run")
     assert result.status == 1
     assert "Task examine-1 differs at attempt 1, step 3" in result.out
+
+
+def test_a_larger_count_of_generated_tasks_extends_a_run(cli):
+    cli(*RANDOM, "--out", "run", "--generated", 1)
+    before = EPISODES.read_text()
+    assert "data hash" in cli(*RANDOM, "--out", "run", "--first-seed", 7).err
+    assert cli(*RANDOM, "--out", "run", "--json").json["n"] == 3
+    assert EPISODES.read_text().startswith(before)
+    assert cli(*RANDOM, "--out", "run").status == 0
+
+
+def test_a_repeated_line_counts_once_and_an_empty_run_does_not_replay(cli):
+    cli(*RANDOM, "--out", "run")
+    EPISODES.write_text(EPISODES.read_text() * 2)
+    assert cli("report", "run", "--json").json["runs"][0]["n"] == 3
+    EPISODES.unlink()
+    assert "no episode" in cli("replay", "run").err
+
+
+FLAKY = """
+import errno
+from pathlib import Path
+from localagent import Observation, Verb
+
+class Task:
+    def __init__(self, seed):
+        self.seed = seed
+
+    def reset(self):
+        return Observation("Wait.", (Verb("wait"),), ("wait",))
+
+    def step(self, action):
+        if self.seed == 1 and Path("full").exists():
+            raise OSError(errno.ENOSPC, "No space left on device")
+        if self.seed == 1 and Path("buggy").exists():
+            raise KeyError("oops")
+        return Observation("", done=True, reward=1)
+"""
+OWN = ("eval", "own.py:Task", "--generated", 3, "--policy", "random", "--out", "run", "--json")
+
+
+def test_a_fault_of_the_machine_stops_the_run_and_fails_no_task(cli):
+    Path("own.py").write_text(FLAKY)
+    Path("full").touch()
+    stopped = cli(*OWN)
+    assert (stopped.status, "No space left" in stopped.err) == (1, True)
+    assert list(recorded("run")) == ["seed-0"]
+    Path("full").unlink()
+    assert cli(*OWN).json["outcomes"] == {"won": 3}
+
+
+def test_a_crash_beside_a_full_temporary_disk_is_the_machines(monkeypatch):
+    monkeypatch.setattr("shutil.disk_usage", lambda folder: SimpleNamespace(free=0))
+    with pytest.raises(StopRun, match=r"temporary folder .* is full"):
+        stop_if_the_machine_failed(ValueError("could not compile"))
+
+
+def test_crashed_tasks_run_again_only_when_asked(cli):
+    Path("own.py").write_text(FLAKY)
+    Path("buggy").touch()
+    assert "--retry-crashed" in cli(*OWN).err
+    Path("buggy").unlink()
+    assert cli(*OWN).json["outcomes"] == {"crash": 1, "won": 2}
+    assert cli(*OWN, "--retry-crashed").json["outcomes"] == {"won": 3}
+    assert cli("report", "run", "--json").json["runs"][0]["outcomes"] == {"won": 3}
+
+
+def test_random_play_is_refused_where_no_commands_are_listed(cli):
+    Path("own.py").write_text(FLAKY.replace(', ("wait",))', ")"))
+    refused = cli(*OWN)
+    assert (refused.status, "lists none" in refused.err) == (1, True)
+
+
+def test_a_sample_is_seeded_holds_each_kind_and_can_grow():
+    def sample(size, seed=0):
+        spec = RunSpec("alfworld", Selection(generated=36), overrides={"seed": seed}, sample=size)
+        return spec.tasks()[0]
+
+    assert len({task.groups["kind"] for task in sample(6)}) == 6
+    assert sample(12)[:6] == sample(6) != sample(6, seed=1)

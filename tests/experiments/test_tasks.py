@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
-from support import write_rows
+from support import hotpotqa_file, write_rows
 
 from localagent import LocalAgentError
 from localagent.envs.household import tasks
@@ -111,3 +111,21 @@ def test_every_answer_and_the_pages_presence_are_in_the_hash():
 def test_bad_answers_are_named(cells, message):
     with pytest.raises(LocalAgentError, match=message):
         question_tasks(write_rows("rows", [{"question": "Q?"} | cells]), False)
+
+
+def test_hotpotqa_reads_the_same_from_the_hubs_parquet_whole_or_in_parts(cli):
+    pyarrow, parquet = map(pytest.importorskip, ("pyarrow", "pyarrow.parquet"))
+
+    def columns(pairs, *names):
+        return dict(zip(names, map(list, zip(*pairs, strict=True)), strict=True))
+
+    rows = json.loads(hotpotqa_file("dev.json", 4).read_text())
+    for row in rows:
+        row["id"], row["context"] = row.pop("_id"), columns(row["context"], "title", "sentences")
+        row["supporting_facts"] = columns(row["supporting_facts"], "title", "sent_id")
+    Path("parts").mkdir()
+    for name, part in (("whole", rows), ("parts/0", rows[:1]), ("parts/1", rows[1:])):
+        parquet.write_table(pyarrow.Table.from_pylist(part), f"{name}.parquet")
+    read = [question_tasks(Path(name), False) for name in ("dev.json", "whole.parquet", "parts")]
+    assert read[0] == read[1] == read[2]
+    assert cli("index", "parts", "--out", "pool", "--json").json["articles"] == 16

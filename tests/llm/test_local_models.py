@@ -1,11 +1,13 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from tiny_models import tiny_model
 
 from localagent import LocalAgentError
-from localagent.llm.catalogue import find_model
+from localagent.llm.catalogue import find_model, keep_checksum, stored_path
 from localagent.llm.header import read_header, weights_sha256
 
 HUB = ".cache/huggingface/hub/models--acme--Otter-GGUF/snapshots/c0ffee"
@@ -66,3 +68,43 @@ def test_a_split_model_runs_from_any_part_and_every_part_counts(cli):
     assert f"{third.name} is cut short" in cli("doctor", "--model", first).err
     third.unlink()
     assert third.name in cli("doctor", "--model", first).err
+
+
+def test_ollamas_newer_layout_and_a_moved_lm_studio_are_followed(shelves, tmp_path):
+    root = Path.home() / ".ollama/models"
+    (root / "blobs/sha256-one").write_text(next(root.glob("manifests/*/*/lynx/3b")).read_text())
+    listed = [{"digest": "sha256:mlx", "format": "safetensors"}]
+    listed += [{"digest": "sha256:one", "format": "gguf"}]
+    (root / "blobs/sha256-list").write_text(json.dumps({"manifests": listed}))
+    for name, blob in (("otter", "list"), ("stoat", "one")):
+        (root / f"manifests-v2/ollama.com/library/{name}").mkdir(parents=True)
+        link = root / f"manifests-v2/ollama.com/library/{name}/latest"
+        link.symlink_to(f"../../../../blobs/sha256-{blob}")
+        assert find_model(name) == Path.home() / FILES["ollama"]
+    (moved := tmp_path / "big disk/models/acme/Crane").mkdir(parents=True)
+    (moved / "crane.gguf").touch()
+    (Path.home() / ".lmstudio-home-pointer").write_text(f"{tmp_path / 'big disk'}\n")
+    assert find_model("crane") == moved / "crane.gguf"
+
+
+@pytest.mark.parametrize("keeper", ["pull", "ollama"])
+def test_doctor_finds_zeroed_weights_where_a_checksum_is_known(cli, keeper):
+    path = tiny_model(Path("tiny.gguf"))
+    if keeper == "ollama":
+        path = path.rename(f"sha256-{weights_sha256(path)}")
+    else:
+        stored_path("tiny").parent.mkdir(parents=True)
+        keep_checksum(path := path.rename(stored_path("tiny")))
+    assert "checksum: it holds" in cli("doctor", "--model", path).out
+    path.write_bytes(path.read_bytes()[:-256] + bytes(256))
+    result = cli("doctor", "--model", path)
+    assert (result.status, "the file is damaged" in result.out) == (1, True)
+
+
+def test_a_model_that_is_still_held_is_freed_at_exit():
+    code = (
+        "import llama_cpp, localagent; free = llama_cpp.llama_model_free\n"
+        "llama_cpp.llama_model_free = lambda model: (print('freed'), free(model))\n"
+        f"agent = localagent.Agent({str(tiny_model(Path('tiny.gguf')))!r})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "freed\n"

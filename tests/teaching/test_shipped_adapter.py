@@ -39,8 +39,14 @@ def test_one_agent_wins_in_both_wordings(agent, wording):
     assert all(step.thought and step.well_formed for e in episodes for step in e.steps)
 
 
-def test_it_cooks_by_default(cli, pulled, stories):
-    assert cli("play", stories / "cooking.z8", "--json").json["won"]
+def test_one_adapter_plays_every_kind_of_textworld_game_by_default(cli, pulled, stories):
+    summary = cli("eval", "textworld", "--data", stories, "--out", "run", "--json").json
+    assert summary["metrics"]["success"] >= 0.6
+    assert cli("replay", "run").status == 0
+
+
+def test_the_cooking_adapter_plays_by_name(cli, pulled, stories):
+    assert cli("play", stories / "cooking.z8", "--adapter", "cooking", "--json").json["won"]
 
 
 def test_it_shops_by_default(cli, pulled):

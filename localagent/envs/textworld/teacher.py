@@ -45,17 +45,16 @@ class _Player:
             self._review(step.action, step.observation)
 
     def _review(self, action: str, text: str) -> None:
-        was_on_track = self.memory.here.name == self.on_track
+        is_astray = action.startswith("go ") and self.memory.here.name != self.on_track
         if not self.searcher.read(action, text):
             self.failed.add(action)
             if action == f"examine {self.to_read}" and not (self.orders or self.begun):
                 self.ingredients = ingredients_in(text)
                 read = orders_in_goal(sentences(text.partition("\nScore")[0]))
                 self.orders = orders_in_recipe(text) if self.ingredients else read
-        elif self.orders and _obeys(action, self.orders[0]):
-            if was_on_track or self.orders[0].verb != "go":
-                self.orders.pop(0)
-                self.on_track, self.begun = self.memory.here.name, True
+        elif self.orders and _obeys(action, self.orders[0]) and not is_astray:
+            self.orders.pop(0)
+            self.on_track, self.begun = self.memory.here.name, True
         self.gathered |= bool(self.ingredients) and not self._lacking(self.ingredients)
 
     def decide(self) -> Decision | None:
@@ -108,7 +107,7 @@ class _Player:
         return f"{verb} {thing}" + (f" {_JOINERS[verb]} {order.other}" if verb in _JOINERS else "")
 
     def _key(self, order: Order) -> str:
-        """The one named, or else the newest that is described as the lock is, and has not failed."""
+        """The one named, or else the newest that is labelled as the lock is and has not failed."""
         untried = [
             key
             for key in reversed(self.memory.carried)

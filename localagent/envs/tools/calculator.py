@@ -41,7 +41,7 @@ def calculate(expression: Annotated[str, Field(pattern=_SPELLING)]) -> str:
 
 
 def _spelt(value: Fraction | float) -> str:
-    """Every digit of a short exact result. Otherwise twelve, and two decimals if those are known."""
+    """Every digit of a short exact result. Otherwise twelve, or two decimals if it is large."""
     if isinstance(value, float):
         return f"{value:.12g}"
     places = next((n for n in range(_SHORT + 1) if (value * 10**n).denominator == 1), None)
@@ -65,7 +65,7 @@ def _value(node: ast.expr, source: str) -> Fraction | float:
             first, second = _value(left, source), _value(right, source)
             if isinstance(sign, ast.Pow) and first:
                 _check_digits(second * _digits(first))
-                exact_digits = abs(second) * math.log10(Fraction(first).denominator * 2)
+                exact_digits = math.fabs(second) * math.log10(Fraction(first).denominator * 2)
                 first = float(first) if exact_digits > 4 * MOST_DIGITS else first
             return _bounded(_OPERATORS[type(sign)](first, second))
         case ast.Call(func=ast.Name(id=name), args=given, keywords=[]) if name in _FUNCTIONS:

@@ -90,7 +90,7 @@ def _tool(listed: Any, call: Callable[[str, dict[str, Any]], Any]) -> Tool:
 
 
 def _fault(arguments: dict[str, Any], schema: Schema) -> str | None:
-    """What the grammar could not prevent. A schema that Python cannot apply is left to the server."""
+    """What the grammar let through. A schema that Python cannot apply is left to the server."""
     from jsonschema import exceptions, validators
     from referencing import Registry
 

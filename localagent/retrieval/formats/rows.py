@@ -7,7 +7,6 @@ from dataclasses import replace
 from itertools import groupby, islice
 from typing import Any
 
-from localagent.core.errors import LocalAgentError
 from localagent.retrieval.formats.extractor import read_article, unlinked
 from localagent.retrieval.formats.source import (
     MAX_PAGE,
@@ -26,8 +25,8 @@ from localagent.retrieval.formats.wikitext import Wiki, read_wikitext, redirect_
 from localagent.retrieval.page import Page, assemble, clean, unescaped
 from localagent.retrieval.sentences import split_sentences
 from localagent.system.delimited import find_header
+from localagent.system.parquet import parquet_rows
 from localagent.system.rows import BadRow, Place, Record, read_rows
-from localagent.system.streams import cut_short
 
 _TEXT_KEYS = ("text", "contents", "content", "body", "sentences")
 _JSON = re.compile(r'\{\s*["}]|\[\s*(?:\{|\]\s*$)')
@@ -63,25 +62,8 @@ def read_text_rows(source: Source) -> Items:
 
 
 def read_parquet(source: Source) -> Items:
-    try:
-        import pyarrow
-        from pyarrow.parquet import ParquetFile
-    except ImportError:
-        raise LocalAgentError("Parquet needs pyarrow. Run: pip install '.[parquet]'") from None
-
-    def rows() -> Iterator[tuple[Place, Record]]:
-        number = 0
-        for batch in table.iter_batches(256, use_threads=False):
-            for row in batch.to_pylist():
-                number += 1
-                yield Place(source.name, "Row", number), {k.lower(): v for k, v in row.items()}
-            source.reached(number / table.metadata.num_rows)
-
-    try:
-        with ParquetFile(source.on_disk(), buffer_size=1 << 20, pre_buffer=False) as table:
-            yield from _jobs(rows(), source)
-    except (pyarrow.ArrowException, UnicodeDecodeError):
-        raise cut_short(source.name) from None
+    rows = enumerate(parquet_rows(source.on_disk(), source.name, source.reached), 1)
+    yield from _jobs(((Place(source.name, "Row", number), row) for number, row in rows), source)
 
 
 def fever_title(identifier: str) -> str:

@@ -1,7 +1,9 @@
 """The lessons that the recipe names. Each takes a seed."""
 
 import random
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from localagent.envs.lessons import Lesson
 from localagent.envs.textworld.environment import TypedGame
@@ -11,6 +13,7 @@ from localagent.envs.textworld.lessons.sketch import Sketch
 from localagent.envs.textworld.lessons.tidying import teach_tidying, untidy
 from localagent.envs.textworld.teacher import teach_textworld
 
+_SHARES: dict[Callable[[random.Random], Any], int]
 _SHARES = {quest: 32, trail: 4, cooking: 36, dinner: 7, untidy: 21}
 
 

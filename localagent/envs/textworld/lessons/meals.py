@@ -30,10 +30,8 @@ _COLOURS = ["red", "green", "yellow", "white", "purple", "black", "orange"]
 def cooking(rng: random.Random) -> House:
     builder, others = Builder(rng, "kitchen"), list(_FURNITURE)
     house, indoors = builder.house, others[:5]
-    rooms = rng.choice(
-        [[], rng.sample(indoors, 2), indoors, indoors, rng.sample(others, 4), others[:8]]
-        + [["backyard", "garden", rng.choice(indoors)]]
-    )
+    plans = [[], rng.sample(indoors, 2), indoors, indoors, rng.sample(others, 4), others[:8]]
+    rooms = rng.choice([*plans, ["backyard", "garden", rng.choice(indoors)]])
     _lay_out(builder, rng.sample(rooms, len(rooms)), _FURNITURE)
     builder.add_loops(0.15)
     for name in ("fridge", "oven", "table", "counter", "stove"):

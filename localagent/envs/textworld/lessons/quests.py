@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections.abc import Callable
 
 from localagent.envs.textworld.lessons.building import Builder
 from localagent.envs.textworld.lessons.sketch import HANDS, House
@@ -15,7 +16,9 @@ def quest(rng: random.Random) -> House:
     writer = _Writer(rng)
     for _ in range(rng.choice([0, 1, 1, 2, 2, 3])):
         writer.walk(doors=0.6)
-    rng.choice([writer.fetch, writer.fetch, writer.deliver, writer.deliver, writer.secure])()
+    endings: list[Callable[[], object]]
+    endings = [writer.fetch, writer.fetch, writer.deliver, writer.deliver, writer.secure]
+    rng.choice(endings)()
     writer.furnish()
     return writer.finished(last_only=rng.random() < 0.1)
 

@@ -26,7 +26,7 @@ def untidy(rng: random.Random) -> tuple[House, Guesses]:
     names = list(table["rooms"])
     first, *others = dict.fromkeys(rng.choices([*names, "kitchen"], k=rng.choice([1, 1, 1, 2, 2])))
     builder = Builder(rng, first)
-    house, belongings = builder.house, {}
+    house, belongings = builder.house, dict[str, list[str]]()
     for room in others:
         pair = builder.attach(room)
         if rng.random() < 0.4:

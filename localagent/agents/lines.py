@@ -1,0 +1,28 @@
+"""Asking a model for one line of text, in place of a step."""
+
+from collections.abc import Callable
+
+from localagent.core.actions import Parameter, Verb
+from localagent.core.language import Labels, LanguageModel, Prompt, StepForm
+from localagent.core.policy import Options
+
+
+def write_line(
+    model: LanguageModel,
+    prompt: Prompt,
+    text: Parameter,
+    label: str,
+    tokens: int,
+    seed: int = 0,
+    temperature: float = 0.0,
+    on_text: Callable[[str], None] = lambda text: None,
+) -> str:
+    form = StepForm(
+        Options((Verb("{text}", parameters=(text,)),)),
+        labels=Labels("", label, ""),
+        thought_tokens=0,
+        temperature=temperature,
+        action_tokens=tokens,
+        is_reply=True,
+    )
+    return model.complete(prompt, form, seed, lambda thought, line: on_text(line)).action

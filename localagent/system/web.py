@@ -1,0 +1,58 @@
+"""The one way to make a request: it names the project, and waits out a busy server."""
+
+import os
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+
+from localagent.core.errors import LocalAgentError
+
+if TYPE_CHECKING:
+    import requests
+
+RETRIES = 4
+BACKOFF = 1.0
+"""Retries come at once, and then after 2, 4 and 8 times this many seconds."""
+LONGEST_WAIT = 120
+"""A server's `Retry-After` is honoured up to this many seconds."""
+
+
+def is_offline() -> bool:
+    values = (os.environ.get(name, "") for name in ("LOCALAGENT_OFFLINE", "HF_HUB_OFFLINE"))
+    return any(value.lower() not in ("", "0", "false", "no", "off") for value in values)
+
+
+def session(token: str | None = None) -> "requests.Session":
+    """requests drops the token when a redirect leads to another host."""
+    import requests
+    from requests.adapters import HTTPAdapter, Retry
+
+    retry = Retry(
+        RETRIES,
+        connect=2,
+        read=1,
+        other=0,
+        allowed_methods=None,
+        status_forcelist=(408, 429, 500, 502, 503, 504),
+        backoff_factor=BACKOFF,
+        raise_on_status=False,
+        retry_after_max=LONGEST_WAIT,
+    )
+
+    def sign(request: Any) -> Any:
+        request.headers["Authorization"] = f"Bearer {token}"
+        return request
+
+    made = requests.Session()
+    for scheme in ("http://", "https://"):
+        made.mount(scheme, HTTPAdapter(max_retries=retry))
+    made.headers["User-Agent"] = f"localagent/{version('localagent')} (offline ReAct agents)"
+    made.auth = sign if token else None
+    return made
+
+
+def secret(variable: str) -> str | None:
+    """A key from the environment. It is checked here, since a library's error would print it."""
+    key = os.environ.get(variable, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise LocalAgentError(f"{variable} holds a character that no key has. Set it again.")
+    return key or None

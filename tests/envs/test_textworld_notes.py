@@ -1,0 +1,78 @@
+"""The notes that every TextWorld game shares, their teacher, and its lessons."""
+
+import re
+
+import pytest
+from support import STORIES
+
+from localagent import Attempt, Step, TextWorld
+from localagent.agents.loop import run_attempt
+from localagent.core.settings import Settings
+from localagent.envs.textworld.lessons.course import any_game
+from localagent.envs.textworld.notes import compact
+from localagent.envs.textworld.teacher import teach_textworld
+
+LONG = Settings(max_steps=100)
+HALL = """-= Hall =-
+You arrive in a hall.
+You see a chest. You make out a shelf. On the shelf you see a raw egg and a brass key.
+There is a closed oak door leading north. There is an exit to the east.
+There is a sock on the floor."""
+ATTIC = """-= Attic =-
+An ordinary attic.
+You need an unguarded exit? You should try going west. There is an exit to the south."""
+
+
+def notes(*steps, level="notes"):
+    played = tuple(Step("", action, text) for action, text in steps)
+    return compact(Attempt(f"Find the coin. Then eat!\n{HALL}", steps=played), level)
+
+
+def test_the_goal_is_numbered_and_a_room_is_its_things_and_exits():
+    assert notes() == [
+        "1 Find the coin.\n2 Then eat!\n"
+        "hall: chest, shelf [egg, brass key], floor [sock]\nnorth new behind oak door; east new"
+    ]
+
+
+def test_an_exit_lists_the_rooms_behind_it_and_marks_those_not_fully_explored():
+    _, attic, hall = notes(("go east", ATTIC), ("go west", HALL))
+    assert attic == "attic:\nsouth new; west hall?"
+    assert hall.endswith("north new behind oak door; east attic?")
+    assert notes(("go east", ATTIC), level="brief")[1] == "attic:\nsouth; west"
+
+
+def test_what_is_carried_scored_and_seen_is_remembered():
+    taken = "You take the egg from the shelf.\nYour score has just gone up by one point."
+    read = "Ingredients:\negg\nsock\nbanana"
+    _, hands, _, recipe = notes(("take egg", taken), ("go east", ATTIC), ("examine book", read))
+    assert hands == "carrying egg +1"
+    assert recipe == "Ingredients:\negg (carried)\nsock (hall)\nbanana"
+
+
+@pytest.mark.parametrize("kind", STORIES)
+def test_the_teacher_wins_each_kind_and_the_notes_hold_only_words_that_were_printed(stories, kind):
+    attempt = run_attempt(TextWorld(stories / f"{kind}.z8"), teach_textworld, LONG)
+    assert attempt.reward == 1
+    printed = "new behind carrying nothing done here carried floor"
+    texts = [attempt.task, *(step.observation for step in attempt.steps)]
+    for text, note in zip(texts, compact(attempt, "notes"), strict=True):
+        printed += f" {text.lower()}"
+        assert [word for word in re.findall("[a-z]+", note.lower()) if word not in printed] == []
+
+
+def test_the_notes_do_not_depend_on_the_goal(stories):
+    attempt = run_attempt(TextWorld(stories / "cooking.z8"), teach_textworld, LONG)
+    other = Attempt(
+        "Find a coin.\n" + attempt.task[attempt.task.index("-= ") :], steps=attempt.steps
+    )
+    assert compact(other, "notes")[1:] == compact(attempt, "notes")[1:]
+
+
+def test_a_lesson_is_the_same_for_its_seed_and_its_teacher_comes_to_an_end():
+    for seed in range(40):
+        lessons = any_game(seed), any_game(seed)
+        first, second = (run_attempt(one, one.teacher, LONG) for one in lessons)
+        assert [step.action for step in first.steps] == [step.action for step in second.steps]
+        assert first.stop_reason == "gave_up", first.steps[-3:]
+        assert all(step.well_formed for step in first.steps)
