@@ -1,9 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-# llama.cpp is compiled at install. These leave out the parts that localagent never calls.
-export CMAKE_ARGS += -DLLAVA_BUILD=OFF -DLLAMA_BUILD_COMMON=OFF
-
 .PHONY: demo install check test lint
 
 demo: install
@@ -26,12 +23,9 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
-
-.venv/installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -e '.[documents,zim,parquet,dense,mcp]'
-	touch $@
+.venv/installed: pyproject.toml
+	@$(PYTHON) scripts/install.py
+	@touch $@
 
 # The torch that the household adapter was taught with, or else any that suits this machine.
 .venv/installed-dev: .venv/installed

@@ -68,8 +68,7 @@ class Speaker(Agent):
         """
         if not (self._talker and earlier) or self._talker.count(question) > QUESTION_TOKENS // 2:
             return question
-        lines = [f"Earlier: {asked} ({answer or 'no answer'})" for asked, answer in earlier]
-        prompt = Prompt(_text("restate"), "\n".join([*lines[-REMEMBERED:], f"New: {question}"]))
+        prompt = Prompt(_text("restate"), "\n".join([*recalled(earlier), f"New: {question}"]))
         restated = write_line(self._talker, prompt, Parameter("text"), "Alone: ", QUESTION_TOKENS)
         lost = set(terms(question)) - set(terms(f"{restated} {_REPLACEABLE}"))
         return question if lost else restated
@@ -85,6 +84,12 @@ class Speaker(Agent):
         prompt = build_prompt(asked, briefing_of(task), settings, self._talker)
         reply = _REPLIES[kind]
         on_text(write_line(self._talker, prompt, reply, "Reply: ", REPLY_TOKENS, on_text=on_text))
+
+
+def recalled(earlier: Sequence[Exchange]) -> list[str]:
+    return [
+        f"Earlier: {asked} ({answer or 'no answer'})" for asked, answer in earlier[-REMEMBERED:]
+    ]
 
 
 def _text(name: str) -> str:

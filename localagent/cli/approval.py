@@ -1,7 +1,7 @@
 """Asking the person at the terminal. Nothing else, least of all a tool's output, is listened to."""
 
 import sys
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any
 
@@ -16,11 +16,25 @@ def approval_arguments(options: dict[str, Any]) -> dict[str, Any]:
     return {"approver": _person(options["yes"], options["allow"]), "approve_all": every_step}
 
 
+def questioner() -> Callable[[str], str] | None:
+    """A way for the agent to ask the person something, if they are at a terminal."""
+
+    def ask(question: str) -> str:
+        say(f"\nThe agent asks: {question}", err=True, fg="yellow", bold=True)
+        return _line("Your answer: ")
+
+    return ask if _at_a_terminal() else None
+
+
+def _at_a_terminal() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+
+
 def _person(yes: bool, allowed: Collection[str]) -> Approver:
     def decide(proposal: Proposal) -> Approval:
         if yes or proposal.verb in allowed:
             return Approval(True)
-        if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
+        if _at_a_terminal():
             return _ask(proposal)
         say(
             f"\nNo terminal to ask at. --allow {proposal.verb} or --yes would approve this.",

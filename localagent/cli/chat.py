@@ -2,56 +2,110 @@
 
 import io
 import sys
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from localagent.agents.strategies import strategy_named
 from localagent.cli import options as shared
 from localagent.cli.answers import answer_json
+from localagent.cli.approval import approval_arguments
 from localagent.cli.ask import answer, open_corpus
+from localagent.cli.do import open_toolbox
 from localagent.cli.editing import edited_line
-from localagent.cli.terminal import say, say_json
+from localagent.cli.live import Live, episode_json, say_answer
+from localagent.cli.terminal import keeping_stdout_clean, say, say_json
 from localagent.core.errors import LocalAgentError
+from localagent.core.world import World
+from localagent.envs import world_named
 from localagent.system.files import as_text
 
+if TYPE_CHECKING:
+    from localagent.agents.conversation import Exchange, Speaker
+    from localagent.core.episode import Episode
+
 _GOODBYES = ("quit", "exit", "/quit", "/exit")
+Reply = Callable[[str, list["Exchange"]], tuple[str, "Episode", dict[str, Any]]]
+"""From a line and those before it, to the line as understood, its episode and its JSON."""
 
 
 @click.command()
+@shared.tool_options
 @shared.answering_options
 def chat(**options: Any) -> None:
-    """Ask one question after another, with the model kept loaded. A pipe gives one a line."""
-    from localagent.envs.wikipedia.environment import Wikipedia
+    """Ask one thing after another, with the model kept loaded. A pipe gives one a line.
 
-    corpus, agent = open_corpus(options), shared.load_agent(options)
-    if not agent.talks:
-        say("This model cannot follow a conversation, so ask each question in full.", err=True)
-    earlier: list[tuple[str, str | None]] = []
+    With --tools, --mcp or --workspace, each line is a goal, as for `do`.
+    """
+    acts, as_json = options["tools"] or options["mcp"] or options["workspace"], options["as_json"]
+    earlier: list[Exchange] = []
     answers, failed, interactive = [], False, sys.stdin.isatty()
-    for line in _typed() if interactive else _piped():
-        if (text := line.strip()).lower() in _GOODBYES:
-            break
-        if not text:
-            continue
-        try:
-            question = agent.restate(text, earlier)
-            task = Wikipedia(question, corpus, near_miss=options["near_miss"])
-            episode = answer(agent, task, options)
-        except KeyboardInterrupt:
-            if not interactive:
-                raise
-            say("\nStopped.", err=True, fg="yellow")
-        except LocalAgentError as error:
-            failed = True
-            say(f"Error: {error}", err=True, fg="red")
-        else:
-            earlier.append((question, episode.answer))
-            answers.append({"question": question} | answer_json(episode))
-        say(err=options["as_json"])
-    if options["as_json"]:
+    with keeping_stdout_clean(as_json), (_acting if acts else _answering)(options) as reply:
+        for line in _typed() if interactive else _piped():
+            if (text := line.strip()).lower() in _GOODBYES:
+                break
+            if not text:
+                continue
+            try:
+                question, episode, described = reply(text, earlier)
+            except KeyboardInterrupt:
+                if not interactive:
+                    raise
+                say("\nStopped.", err=True, fg="yellow")
+            except LocalAgentError as error:
+                failed = True
+                say(f"Error: {error}", err=True, fg="red")
+            else:
+                earlier.append((question, episode.answer))
+                answers.append({"question": question} | described)
+            say(err=as_json)
+    if as_json:
         say_json(answers)
     sys.exit(1 if failed and not interactive else 0)
+
+
+@contextmanager
+def _answering(options: dict[str, Any]) -> Iterator[Reply]:
+    from localagent.envs.wikipedia.environment import Wikipedia
+
+    corpus, agent = open_corpus(options), _load(options)
+
+    def reply(text: str, earlier: list["Exchange"]) -> tuple[str, "Episode", dict[str, Any]]:
+        question = agent.restate(text, earlier)
+        task = Wikipedia(question, corpus, near_miss=options["near_miss"])
+        episode = answer(agent, task, options)
+        return question, episode, answer_json(episode)
+
+    yield reply
+
+
+@contextmanager
+def _acting(options: dict[str, Any]) -> Iterator[Reply]:
+    from localagent.agents.conversation import recalled
+    from localagent.retrieval.corpus import corpus_path
+
+    def reply(text: str, earlier: list["Exchange"]) -> tuple[str, "Episode", dict[str, Any]]:
+        toolbox._pursue(text, recalled(earlier) if agent.talks else [])
+        live = Live(options["as_json"])
+        episode = agent.run(toolbox, watcher=live, **approval_arguments(options))
+        if not options["as_json"]:
+            say_answer(episode)
+        return text, episode, episode_json(episode) | {"sources": episode.sources}
+
+    corpus = corpus_path(options["index"], options["corpus"], required=False)
+    with open_toolbox("Wait for a goal.", corpus, options) as toolbox:
+        thinks = strategy_named(options["strategy"]).thinks
+        agent = _load(options, world_named("tools") if thinks else None)
+        yield reply
+
+
+def _load(options: dict[str, Any], world: World | None = None) -> "Speaker":
+    agent = shared.load_agent(options, world)
+    if not agent.talks:
+        say("This model cannot follow a conversation, so ask each question in full.", err=True)
+    return agent
 
 
 def _piped() -> Iterator[str]:

@@ -3,27 +3,27 @@
 import time
 import uuid
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from localagent.agents.strategies import strategy_named
 from localagent.cli import options as shared
-from localagent.cli.approval import approval_arguments
+from localagent.cli.approval import approval_arguments, questioner
 from localagent.cli.live import Live, episode_json, say_answer
 from localagent.cli.terminal import keeping_stdout_clean, progress_bars, say, say_json
 from localagent.core.approval import asking
 from localagent.system.files import home
 
+if TYPE_CHECKING:
+    from localagent.envs.tools.toolbox import Toolbox
+    from localagent.retrieval.corpus import Paths
+
 
 @click.command()
 @click.argument("goal")
-@click.option("--tools", type=shared.PATH, multiple=True, metavar="FILE.py", help="Your functions.")
-@click.option("--mcp", multiple=True, metavar="COMMAND", help="Start this MCP server.")
+@shared.tool_options
 @shared.corpus_options
-@click.option("--workspace", type=shared.PATH, metavar="DIR", help="The folder for the file tools.")
-@click.option("--skip", multiple=True, metavar="TOOL", help="Leave this tool out.")
-@click.option("--tool-seconds", type=float, default=60, help="A tool's time for one call. [60]")
 @click.option("--plan", is_flag=True, help="Split the goal into small tasks.")
 @click.option("--out", type=shared.PATH, metavar="RUN", help="Save the run here, or resume it.")
 @shared.approval_options
@@ -31,27 +31,12 @@ from localagent.system.files import home
 @shared.common_options
 def do(goal: str, plan: bool, out: Path | None, as_json: bool, **options: Any) -> None:
     """Reach a goal with your own tools. --tools, --mcp, --skip and --allow may be repeated."""
-    from localagent.envs.tools.functions import functions_in
-    from localagent.envs.tools.toolbox import Toolbox
     from localagent.experiments.tool_run import ToolRun
     from localagent.retrieval.corpus import corpus_path
 
-    if strategy_named(options["strategy"]).only_answers:
-        raise click.UsageError("`do` takes --strategy react or act.")
     corpus = corpus_path(options["index"], options["corpus"], required=False)
     settings, approval = shared.overrides(options), approval_arguments(options)
-    with (
-        keeping_stdout_clean(as_json),
-        Toolbox(
-            goal,
-            [function for file in options["tools"] for function in functions_in(file)],
-            mcp=options["mcp"],
-            corpus=corpus,
-            workspace=options["workspace"],
-            skip=options["skip"],
-            seconds=options["tool_seconds"],
-        ) as toolbox,
-    ):
+    with keeping_stdout_clean(as_json), open_toolbox(goal, corpus, options) as toolbox:
         work = ToolRun(toolbox, settings, plan, corpus, options["workspace"])
         with progress_bars() as progress:
             model = work.choose_model(shared.asked_model(options), out, progress)
@@ -66,3 +51,21 @@ def do(goal: str, plan: bool, out: Path | None, as_json: bool, **options: Any) -
         say_answer(episode)
         if corpus is not None:
             say(f"Pages read: {'; '.join(episode.sources) or 'none'}")
+
+
+def open_toolbox(goal: str, corpus: "Paths | None", options: dict[str, Any]) -> "Toolbox":
+    from localagent.envs.tools.functions import functions_in
+    from localagent.envs.tools.toolbox import Toolbox
+
+    if strategy_named(options["strategy"]).only_answers:
+        raise click.UsageError("Tools take --strategy react or act.")
+    return Toolbox(
+        goal,
+        [function for file in options["tools"] for function in functions_in(file)],
+        mcp=options["mcp"],
+        corpus=corpus,
+        workspace=options["workspace"],
+        skip=options["skip"],
+        seconds=options["tool_seconds"],
+        ask=questioner(),
+    )

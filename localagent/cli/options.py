@@ -123,6 +123,13 @@ worker_options = _together(
     click.option("--workers", type=POSITIVE, default=1, help="Local processes to run tasks in."),
     click.option("--scheduler", metavar="ADDRESS", help="Run the tasks on this Dask cluster."),
 )
+tool_options = _together(
+    click.option("--tools", type=PATH, multiple=True, metavar="FILE.py", help="Your functions."),
+    click.option("--mcp", multiple=True, metavar="COMMAND", help="Start this MCP server."),
+    click.option("--workspace", type=PATH, metavar="DIR", help="The folder for the file tools."),
+    click.option("--skip", multiple=True, metavar="TOOL", help="Leave this tool out."),
+    click.option("--tool-seconds", type=float, default=60, help="A tool's time for one call. [60]"),
+)
 approval_options = _together(
     click.option(
         "--approve",

@@ -10,6 +10,8 @@ from typing import Any
 from localagent.core.errors import LocalAgentError
 from localagent.system.processes import with_variable
 
+_REINSTALL = "In the checkout, run: rm .venv/installed && make install"
+
 
 @cache
 def engine_module(name: str) -> Any:
@@ -18,7 +20,7 @@ def engine_module(name: str) -> Any:
         with with_variable("ALFWORLD_DATA", tempfile.gettempdir()):
             return import_module(name)
     except ImportError as error:
-        remedy = "Use WSL." if sys.platform == "win32" else "Reinstall localagent."
+        remedy = "Use WSL." if sys.platform == "win32" else f"{_REINSTALL}."
         raise LocalAgentError(
             f"Games need TextWorld and ALFWorld, which did not load ({error}). {remedy}"
         ) from None
@@ -33,4 +35,4 @@ def engine_status() -> tuple[bool, str]:
     if sys.platform == "win32":
         return True, "only the shop runs on Windows; WSL runs the rest"
     found = all(map(find_spec, ("textworld", "alfworld", "fast_downward")))
-    return found, "installed" if found else "missing. Reinstall localagent"
+    return found, "installed" if found else f"missing. {_REINSTALL}"

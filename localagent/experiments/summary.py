@@ -37,7 +37,7 @@ class Summary(BaseModel):
     by_try: list[float] | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return self.model_dump(exclude_none=True)
+        return self.model_dump(mode="json", exclude_none=True)
 
 
 def summarise(run: Run) -> Summary:

@@ -12,7 +12,7 @@ from localagent.core.benchmark import Task
 from localagent.core.episode import Episode
 from localagent.core.policy import Watcher
 from localagent.core.settings import Settings
-from localagent.envs.tools.toolbox import Toolbox
+from localagent.envs.tools.toolbox import ASK, Toolbox
 from localagent.envs.tools.world import TOOLS
 from localagent.experiments.manifest import TOOL_RUN, Inputs, Manifest, describe
 from localagent.experiments.runfolder import Result, earlier_manifest
@@ -60,7 +60,7 @@ class ToolRun:
         options = {
             "goal": self.toolbox.task_id,
             "plan": self.plan,
-            "tools": [tool.verb.usage for tool in tools.values()],
+            "tools": [tool.verb.usage for name, tool in tools.items() if name != ASK],
             "repeatable": [name for name, tool in tools.items() if tool.repeatable],
             "workspace": self.workspace and str(self.workspace.resolve()),
         }

@@ -72,9 +72,9 @@ class Context:
         changes: Mapping[str, Any] | None = None,
     ) -> None:
         """`changes` override llama.cpp's context options, for a model that is not a chat model."""
-        owned, self._thread = ExitStack(), threading.current_thread()
-        self._free = weakref.finalize(self, owned.close)
-        self._free.atexit = False
+        owned = ExitStack()
+        self._free, self._thread = owned.close, threading.current_thread()
+        weakref.finalize(self, owned.close).atexit = False
         _open.add(self)
         _complaints.clear()
         loading = llama.llama_model_default_params()

@@ -48,7 +48,8 @@ def test_eval_reports_accuracy_by_category_and_replays(cli, script):
 
 def test_each_tuning_request_is_won_by_its_own_answer(data):
     def first(choices):
-        return {key: chosen(v[0]) for key, v in choices.items() if v[0] != ""}
+        given = {key: [one for one in values if one != ""] for key, values in choices.items()}
+        return {key: chosen(values[0]) for key, values in given.items() if values}
 
     def chosen(value):
         if isinstance(value, list):

@@ -1,10 +1,14 @@
 """Date arithmetic."""
 
+import re
 from datetime import date
 
 from dateutil.relativedelta import relativedelta
 
+from localagent.core.actions import Verb
+
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_OF_A_DATE = re.compile(r"(?i)(?<![a-z])(?:date|datetime|day|due|deadline|yyyy)(?![a-z])")
 
 
 def today() -> str:
@@ -24,3 +28,8 @@ def shift_date(day: date, days: int = 0, months: int = 0, years: int = 0) -> str
 
 def _spelt(day: date) -> str:
     return f"{day.isoformat()}, a {_DAYS[day.weekday()]}"
+
+
+def takes_a_date(verb: Verb) -> bool:
+    """Whether a parameter has a date's type, or is named or described as one."""
+    return bool(_OF_A_DATE.search(verb.schema or ""))

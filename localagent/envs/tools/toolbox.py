@@ -1,7 +1,9 @@
 """A goal to reach with tools. Whatever goes wrong in a tool becomes an observation."""
 
 import json
-from collections.abc import Callable, Collection, Iterable
+import math
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
@@ -13,6 +15,7 @@ from localagent.core.environment import FINISH, GIVE_UP, Briefing, Observation
 from localagent.core.errors import LocalAgentError
 from localagent.envs.prompts import bundled_briefing
 from localagent.envs.tools import finding
+from localagent.envs.tools.dates import shift_date, takes_a_date, time_between, today
 from localagent.envs.tools.functions import from_function, name_of
 from localagent.envs.tools.servers import server_tools
 from localagent.envs.tools.timeouts import TimedOut, within
@@ -27,14 +30,18 @@ FINISHING = call_verb(
     "Ends the task with the answer.",
     {"properties": {"answer": {"type": "string", "minLength": 1}}, "required": ["answer"]},
 )
+ASK = "ask_user"
+NO_ANSWER = "An error's text is no answer. Mend the call, or say in a sentence what went wrong."
 _OURS = (FINISH, GIVE_UP)
+_AN_ERROR = re.compile(r"\s*\w*(?:Error|Exception): ")
 
 
 class Toolbox:
     """A goal, with `tools` (typed functions), those of `mcp` servers, and the built-in ones.
 
     `corpus` adds search and lookup, and `workspace` the file tools. `skip` names tools to leave
-    out. A tool gets `seconds` for a call. With `mcp`, use it in a `with` block, or `close()` it.
+    out. A tool gets `seconds` for a call. `ask` answers the agent's questions to the user.
+    With `mcp`, use it in a `with` block, or `close()` it.
     """
 
     def __init__(
@@ -47,12 +54,13 @@ class Toolbox:
         workspace: str | Path | None = None,
         skip: Collection[str] = (),
         seconds: float = 60,
+        ask: Callable[[str], str] | None = None,
     ) -> None:
         if not goal.strip():
             raise LocalAgentError("The goal is empty. Write one.")
         if not seconds > 0:
             raise LocalAgentError(f"A tool's time is {seconds} seconds. It must be over 0.")
-        self.task_id, self.briefing = f"Goal: {goal.strip()}", tools_briefing()
+        self.briefing = tools_briefing()
         self._pages = None if corpus is None else Wikipedia(goal, corpus)
         self._seconds = seconds
         found = [from_function(f) for f in tools if name_of(f) not in skip]
@@ -60,11 +68,18 @@ class Toolbox:
             for command in [mcp] if isinstance(mcp, str) else mcp:
                 found += servers.enter_context(server_tools(command, skip))
             self.tools = _by_name(found)
-            for one in self._built_in(workspace):  # A person's own tool wins its name.
+            self._dated = any(takes_a_date(one.verb) for one in found)
+            for one in self._built_in(workspace, ask):  # A person's own tool wins its name.
                 if one.verb.name not in skip:
                     self.tools.setdefault(one.verb.name, one)
             self._servers = servers.pop_all()
-        self._all = self._first = [one.verb for one in self.tools.values()]
+        self._all = [one.verb for one in self.tools.values()]
+        self._pursue(goal)
+
+    def _pursue(self, goal: str, earlier: Sequence[str] = ()) -> None:
+        """Take up another goal, with the servers still running. `earlier` lines come before it."""
+        self.task_id = "\n".join([*earlier, f"Goal: {goal.strip()}"])
+        self._first = self._all
         if finding.too_many(self._all):
             finder = replace(from_function(self._finder()), repeatable=True)
             self.tools[finder.verb.name] = finder
@@ -79,12 +94,16 @@ class Toolbox:
         if self._pages:
             self._pages.reset()
         self._offered = list(self._first)
-        return Observation(self.task_id, self.verbs)
+        # The date goes with the goal, so that the cached reading of the tools outlives the day.
+        day = f"Today is {today()}.\n" if self._dated else ""
+        return Observation(day + self.task_id, self.verbs)
 
     def step(self, action: Action) -> Observation:
         if action.verb == FINISH:
-            answer = keyword_arguments(action, FINISHING)["answer"]
-            return Observation("", done=True, answer=_text(answer))
+            answer = _text(keyword_arguments(action, FINISHING)["answer"])
+            if _AN_ERROR.match(answer):
+                return Observation(NO_ANSWER, self.verbs)
+            return Observation("", done=True, answer=answer)
         chosen = self.tools[action.verb]
         seconds, arguments = chosen.seconds or self._seconds, keyword_arguments(action, chosen.verb)
         try:
@@ -115,9 +134,10 @@ class Toolbox:
 
         return find_tools
 
-    def _built_in(self, workspace: str | Path | None) -> list[Tool]:
+    def _built_in(
+        self, workspace: str | Path | None, ask: Callable[[str], str] | None
+    ) -> list[Tool]:
         from localagent.envs.tools.calculator import calculate
-        from localagent.envs.tools.dates import shift_date, time_between, today
 
         pure: list[Callable[..., Any]] = [calculate, time_between, shift_date]
         changing: list[Callable[..., Any]] = [today]
@@ -127,7 +147,15 @@ class Toolbox:
             files = Workspace(Path(workspace))
             changing += [files.list_files, files.read_file, files.write_file]
         repeatable = [replace(from_function(function), repeatable=True) for function in pure]
-        return [*repeatable, *map(from_function, changing)]
+        return [*repeatable, *map(from_function, changing), *([_asking(ask)] if ask else [])]
+
+
+def _asking(ask: Callable[[str], str]) -> Tool:
+    def ask_user(question: str) -> str:
+        """Asks the user for a value that a tool needs and the goal does not give."""
+        return ask(question) or "The user gave no answer."
+
+    return replace(from_function(ask_user), seconds=math.inf)
 
 
 def _reading(pages: Wikipedia) -> list[Callable[..., Any]]:
