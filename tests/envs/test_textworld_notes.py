@@ -8,7 +8,7 @@ from support import STORIES
 from localagent import Attempt, Step, TextWorld
 from localagent.agents.loop import run_attempt
 from localagent.core.settings import Settings
-from localagent.envs.textworld.lessons.course import any_game
+from localagent.envs.textworld.lessons.course import any_game, searching_game
 from localagent.envs.textworld.notes import compact
 from localagent.envs.textworld.teacher import teach_textworld
 
@@ -69,9 +69,10 @@ def test_the_notes_do_not_depend_on_the_goal(stories):
     assert compact(other, "notes")[1:] == compact(attempt, "notes")[1:]
 
 
-def test_a_lesson_is_the_same_for_its_seed_and_its_teacher_comes_to_an_end():
-    for seed in range(40):
-        lessons = any_game(seed), any_game(seed)
+@pytest.mark.parametrize("lesson", [any_game, searching_game])
+def test_a_lesson_is_the_same_for_its_seed_and_its_teacher_comes_to_an_end(lesson):
+    for seed in range(30):
+        lessons = lesson(seed), lesson(seed)
         first, second = (run_attempt(one, one.teacher, LONG) for one in lessons)
         assert [step.action for step in first.steps] == [step.action for step in second.steps]
         assert first.stop_reason == "gave_up", first.steps[-3:]

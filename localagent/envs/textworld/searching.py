@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Self
 
 from localagent.core.policy import Decision, Options
 from localagent.envs.textworld.memory import Memory
@@ -22,7 +23,7 @@ class Searcher:
     hands_full: bool = False
 
     @classmethod
-    def offered(cls, options: Options) -> "Searcher":
+    def offered(cls, options: Options) -> Self:
         names = {slot.name: slot.observed or () for slot in options.verbs[0].parameters}
         return cls(names.get("container", ()), names.get("key", ()))
 

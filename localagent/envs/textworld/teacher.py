@@ -22,16 +22,18 @@ _JOINERS = {"put": "on", "insert": "into", "cook": "with"} | dict.fromkeys(CUTS,
 
 
 def teach_textworld(attempt: Attempt, options: Options) -> Decision | None:
-    return _Player(attempt, options).decide() if has_checked_hands(attempt) else CHECK_HANDS
+    if not has_checked_hands(attempt):
+        return CHECK_HANDS
+    return Player(attempt, Searcher.offered(options)).decide()
 
 
 def has_checked_hands(attempt: Attempt) -> bool:
     return any(step.action == "inventory" for step in attempt.steps)
 
 
-class _Player:
-    def __init__(self, attempt: Attempt, options: Options) -> None:
-        self.searcher = Searcher.offered(options)
+class Player:
+    def __init__(self, attempt: Attempt, searcher: Searcher) -> None:
+        self.searcher = searcher
         self.memory = self.searcher.memory
         self.searcher.read("", attempt.task)
         self.orders = orders_in_goal(goal_of(attempt.task))
@@ -76,7 +78,7 @@ class _Player:
             return because(order.words, self.searcher.find([place]))
         if order.verb == "drop" and order.other != self.memory.here.name:
             return because(order.words, self.searcher.walk(order.other) or self.searcher.explore())
-        return Decision(order.words, self._command(order))
+        return Decision(order.words, self.command(order))
 
     def _requirements(self, order: Order) -> tuple[list[str], str]:
         """What must be in the hands, and what must be in the room."""
@@ -94,7 +96,7 @@ class _Player:
             return [self.searcher.locks[order.thing]], order.thing
         return [], "" if order.verb == "go" else order.thing
 
-    def _command(self, order: Order) -> str:
+    def command(self, order: Order) -> str:
         verb, thing = order.verb, order.thing
         if verb == "go":
             return self.searcher.leaving(thing)

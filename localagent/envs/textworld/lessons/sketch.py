@@ -14,7 +14,7 @@ from localagent.envs.textworld.printed import OPPOSITE
 HANDS = "hands"
 _COOKED = dict(zip(APPLIANCES.values(), ("fried", "roasted", "grilled"), strict=True))
 _COMMAND = re.compile(r"(\w+) ?(.*?)(?: (?:with|on|into) (.+))?$")
-_UNSEEN = "You can't see any such thing."
+UNSEEN = "You can't see any such thing."
 
 
 @dataclass
@@ -102,12 +102,12 @@ class Sketch:
         elif verb == "prepare":
             reply = f"Adding the {house.add('meal', 'f', HANDS)} to your inventory."
         elif not {thing, other or thing} <= set(house.in_sight()):
-            reply = _UNSEEN
+            reply = UNSEEN
         elif verb in ("open", "close", "lock", "unlock"):
             reply = self._work_lock(verb, thing, other)
         else:
             reply = self._handle(verb, thing, other)
-        if command in house.rewarded and not re.search("can't|too many|have to", reply):
+        if command in house.rewarded and not re.search("can't|too many|have|need to", reply):
             house.rewarded.remove(command)
             reply += "\nYour score has just gone up by one point."
         return f"{reply}\nScore: {len(self._start.rewarded - house.rewarded)} of 99."
@@ -138,6 +138,11 @@ class Sketch:
         house = self._house
         if verb == "examine":
             return house.writing.get(thing, f"The {thing} is unremarkable.")
+        if verb == "take" and house.where[thing] == HANDS:
+            return "You already have that."
+        needed = [thing, other] if verb in CUTS else [thing] if verb == "cook" else []
+        if lacking := [name for name in needed if house.where[name] != HANDS]:
+            return f"You need to take the {lacking[0]} first."
         if verb == "cook":
             return f"You {_COOKED[other]} the {thing}."
         if verb == "take" and len(house.held_by(HANDS)) >= house.capacity:
