@@ -8,7 +8,7 @@ from support import STORIES
 from localagent import Attempt, Step, TextWorld
 from localagent.agents.loop import run_attempt
 from localagent.core.settings import Settings
-from localagent.envs.textworld.lessons.course import any_game, searching_game
+from localagent.envs.textworld.lessons.course import any_game, busy_kitchen, searching_game
 from localagent.envs.textworld.notes import compact
 from localagent.envs.textworld.teacher import teach_textworld
 
@@ -69,7 +69,7 @@ def test_the_notes_do_not_depend_on_the_goal(stories):
     assert compact(other, "notes")[1:] == compact(attempt, "notes")[1:]
 
 
-@pytest.mark.parametrize("lesson", [any_game, searching_game])
+@pytest.mark.parametrize("lesson", [any_game, searching_game, busy_kitchen])
 def test_a_lesson_is_the_same_for_its_seed_and_its_teacher_comes_to_an_end(lesson):
     for seed in range(30):
         lessons = lesson(seed), lesson(seed)

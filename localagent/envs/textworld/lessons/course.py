@@ -8,7 +8,7 @@ from typing import Any
 from localagent.envs.lessons import Lesson
 from localagent.envs.textworld.environment import TypedGame
 from localagent.envs.textworld.lessons.habits import Mishearing, forgetful, teach_habits
-from localagent.envs.textworld.lessons.meals import cooking, dinner
+from localagent.envs.textworld.lessons.meals import cooking, crowded_cooking, dinner
 from localagent.envs.textworld.lessons.quests import quest, trail
 from localagent.envs.textworld.lessons.sketch import Sketch
 from localagent.envs.textworld.lessons.tidying import teach_tidying, untidy
@@ -17,6 +17,12 @@ from localagent.envs.textworld.teacher import teach_textworld
 _Shares = dict[Callable[[random.Random], Any], int]
 _SHARES: _Shares = {quest: 32, trail: 4, cooking: 36, dinner: 7, untidy: 21}
 _SEARCHING_SHARES: _Shares = {quest: 14, trail: 2, cooking: 46, dinner: 16, untidy: 22}
+_KITCHEN_SHARES: _Shares = {
+    quest: 15,
+    crowded_cooking: 35,
+    partial(dinner, around_the_kitchen=True): 38,
+    untidy: 12,
+}
 
 
 def any_game(seed: int) -> Lesson:
@@ -29,8 +35,16 @@ def any_game(seed: int) -> Lesson:
 
 
 def searching_game(seed: int) -> Lesson:
+    return _with_habits(_SEARCHING_SHARES, seed)
+
+
+def busy_kitchen(seed: int) -> Lesson:
+    return _with_habits(_KITCHEN_SHARES, seed)
+
+
+def _with_habits(shares: _Shares, seed: int) -> Lesson:
     rng = random.Random(seed)
-    [make] = rng.choices(list(_SEARCHING_SHARES), list(_SEARCHING_SHARES.values()))
+    [make] = rng.choices(list(shares), list(shares.values()))
     if make is untidy:
         house, guesses = untidy(rng)
         teacher = partial(teach_tidying, guesses)

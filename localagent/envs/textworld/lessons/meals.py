@@ -68,7 +68,17 @@ def cooking(rng: random.Random) -> House:
     return house
 
 
-def dinner(rng: random.Random) -> House:
+def crowded_cooking(rng: random.Random) -> House:
+    """The counter also holds several foods that the recipe does not want."""
+    house = cooking(rng)
+    for food in _foods(Builder(rng), rng.randint(3, 6)):
+        if food not in house.kinds:
+            house.add(food, "f", "counter")
+    house.where["cookbook"] = house.where.pop("cookbook")  # The real game lists it late.
+    return house
+
+
+def dinner(rng: random.Random, around_the_kitchen: bool = False) -> House:
     """The key to the first door is hidden, and the goal may be written only on a note."""
     builder = Builder(rng, "bedroom")
     house = builder.house
@@ -77,7 +87,11 @@ def dinner(rng: random.Random) -> House:
         "bathroom": ["toilet", "sink", "bath"], "living room": ["couch", "low table", "tv"],
         "backyard": ["bbq", "patio table"], "garden": [],
     }  # fmt: skip
-    _lay_out(builder, rng.sample(list(furniture), rng.randint(2, 4)), furniture, ["kitchen"])
+    if around_the_kitchen:
+        for room in rng.sample(list(furniture), 4):
+            _lay_out(builder, [room], furniture, ["kitchen"])
+    else:
+        _lay_out(builder, rng.sample(list(furniture), rng.randint(2, 4)), furniture, ["kitchen"])
     hiding = ["chest drawer", "antique trunk"] if rng.random() < 0.6 else [builder.name("c")]
     for name in hiding:
         house.add(name, "c", "bedroom")
