@@ -17,11 +17,14 @@ localagent teach "$(dirname "$0")/recipes/shop-brief.toml" --data "$(dirname "$w
 shop brief --adapter "$out/brief.gguf" --limit 50
 shop teacher --policy teacher
 shop first-hit --policy first-hit
-cook taught
+cook taught --adapter cooking
 cook teacher --policy teacher
 cook random --policy random
 shop untaught --adapter none --compaction recall --limit "$limit"
-cook untaught --adapter none --compaction notes --limit "$limit"
+# The notes' version is not an option of the command.
+python -c 'import sys, localagent; localagent.evaluate("textworld", sys.argv[1], generated=50,
+    first_seed=90000, limit=int(sys.argv[2]), adapter="none", compaction="notes", notes_version=1)' \
+    "$out/cooking/untaught" "$limit"
 localagent report "$out"/shop/{taught,brief,untaught,first-hit,teacher}
 localagent report "$out/shop/reworded"
 localagent report "$out"/cooking/{taught,untaught,random,teacher}
