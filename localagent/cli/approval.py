@@ -27,7 +27,7 @@ def questioner() -> Callable[[str], str] | None:
 
 
 def _at_a_terminal() -> bool:
-    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+    return bool(sys.stdin and not sys.stdin.closed and sys.stdin.isatty() and sys.stderr.isatty())
 
 
 def _person(yes: bool, allowed: Collection[str]) -> Approver:

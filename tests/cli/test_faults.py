@@ -98,7 +98,8 @@ def test_ctrl_c_while_importing_or_loading(pulled, command, library):
             if library == "click"
             else drain.wait(60) or Path("said").read_text()
         )
-        assert process.wait(60) == 1
+        # If Ctrl-C lands in a library's `exec` of a string, `python -m` ends by the signal.
+        assert process.wait(60) in (1, -signal.SIGINT)
     assert "Aborted!" in said
     assert "Traceback" not in said
 

@@ -13,7 +13,8 @@ def test_it_is_evaluated_and_replayed_only_when_named(cli, pulled):
     summary = cli(
         "eval", "cloakroom:Lockers", "--generated", 2, *QUICK, "--out", "run", "--json"
     ).json
-    assert (summary["n"], summary["malformed_steps"], [*summary["metrics"]]) == (2, 0, ["success"])
+    assert (summary["n"], summary["malformed_steps"]) == (2, 0)
+    assert list(summary["metrics"]) == ["success", "reward"]
     assert "crash" not in summary["outcomes"]
     assert "--environment cloakroom:Lockers" in cli("replay", "run").err
     assert cli("replay", "run", "--environment", "cloakroom.py:Lockers").status == 0

@@ -21,6 +21,10 @@ def agent(model_path):
 def test_its_card_and_its_weights_agree_with_the_shipped_recipe(name):
     adapter, (table, path) = find_adapter(name), recipe_table(name)
     recipe = read_recipe(name)[0] if "rounds" in table else from_table(AisoRecipe, table, path)
+    if "notes_version" not in adapter.card.recipe["settings"]:
+        # A recipe names its notes once newer ones exist.
+        version = adapter.card.notes_version
+        assert recipe.settings.pop("notes_version", version) == version
     assert type(recipe)(**adapter.card.recipe) == recipe
     assert {min(tensor.shape) for tensor in gguf.GGUFReader(adapter.path).tensors} == {recipe.rank}
     rounds = table.get("rounds", [])
