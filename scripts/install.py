@@ -89,7 +89,7 @@ def compile_llama(requirement, folder):
     say("Compiling llama.cpp for this machine. It takes a few minutes, and happens only once.")
 
     def show(line):
-        step = re.match(r"\s*\[(\d+)/(\d+)\] Building", line)
+        step = re.match(r"\s*\[(\d+)/(\d+)\] ", line)
         if step and int(step[1]) % 10 == 0:
             say(f"  llama.cpp: step {step[1]} of {step[2]}")
 
