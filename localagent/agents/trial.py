@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 from localagent.agents.job import Job
@@ -14,7 +12,7 @@ from localagent.core.episode import METHODS, Attempt, Episode, acts
 from localagent.core.errors import LocalAgentError
 from localagent.core.language import Prompt
 from localagent.core.settings import Settings, derive_seed, layered
-from localagent.system.user_code import code_hash, fault_in, load_function
+from localagent.system.user_code import code_hash, fault_in, load_once
 
 _CUT = "\n[...]\n"
 
@@ -91,7 +89,7 @@ def own_strategy(reference: str) -> Strategy:
 
     def call(trial: Trial) -> Attempt | None:
         try:
-            chosen: Attempt | None = _loaded(reference)(trial)
+            chosen: Attempt | None = load_once(reference)(trial)
         except (LocalAgentError, OSError):
             raise
         except Exception as error:  # A user's code may fail in any way.
@@ -99,8 +97,3 @@ def own_strategy(reference: str) -> Strategy:
         return chosen
 
     return replace(as_strategy(call), options=lambda _: {"strategy_code": code_hash(reference)})
-
-
-@cache
-def _loaded(reference: str) -> Callable[..., Any]:
-    return load_function(reference, Path())

@@ -39,6 +39,14 @@ def keywords(schema: Schema) -> tuple[list[str], list[str]]:
     return [n for n in names if n in required], [n for n in names if n not in required]
 
 
+def referred(pointer: str, root: Schema) -> Any:
+    """What a `$ref` points to, or None."""
+    target: Any = root
+    for key in pointer.split("/")[1:]:
+        target = target.get(key) if isinstance(target, Mapping) else None
+    return target
+
+
 def sketch(schema: Schema) -> str:
     """The arguments as a prompt shows them: `a=<integer>, b=<list of string, optional>`."""
     required, optional = keywords(schema)
@@ -57,10 +65,7 @@ def _kind(value: Any, root: Schema, depth: int) -> str:
         return _kind(part, root, depth + 1)
 
     if "$ref" in value:
-        target: Any = root
-        for key in str(value["$ref"]).split("/")[1:]:
-            target = target.get(key) if isinstance(target, Mapping) else None
-        return inner(target)
+        return inner(referred(str(value["$ref"]), root))
     if "enum" in value or "const" in value:
         choices = value.get("enum") or [value.get("const")]
         return " or ".join(json.dumps(choice, ensure_ascii=False) for choice in choices)

@@ -3,9 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 from numbers import Real
-from pathlib import Path
 from typing import Any
 
 from localagent.core.actions import Action
@@ -16,7 +14,7 @@ from localagent.core.errors import LocalAgentError
 from localagent.core.settings import Settings
 from localagent.core.world import World
 from localagent.llm.catalogue import QUESTION_MODEL
-from localagent.system.user_code import absolute, code_hash, fault_in, load_function
+from localagent.system.user_code import absolute, code_hash, fault_in, load_once
 
 CUSTOM = "custom"
 """What a manifest has for its benchmark."""
@@ -48,17 +46,12 @@ def _is_finite(value: object) -> bool:
     return isinstance(value, Real) and math.isfinite(value)
 
 
-@cache
-def _maker(reference: str) -> Callable[..., Any]:
-    return load_function(reference, Path())
-
-
 class CustomEnvironment:
     """`reference` names a class or function that makes a task from a seed."""
 
     def __init__(self, reference: str, seed: int) -> None:
         self._reference = reference
-        self._made = self._guarded(lambda: _maker(absolute(reference))(seed))
+        self._made = self._guarded(lambda: load_once(absolute(reference))(seed))
         self.briefing = briefing_of(self._made)
         self.task_id = str(getattr(self._made, "task_id", f"seed-{seed}"))
 

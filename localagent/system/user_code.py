@@ -6,6 +6,7 @@ import re
 import sys
 import traceback
 from collections.abc import Callable
+from functools import cache
 from itertools import count
 from pathlib import Path
 from types import ModuleType
@@ -74,6 +75,12 @@ def load_function(reference: str, folder: Path) -> Callable[..., Any]:
             "Write it as file.py:function or package.module:function."
         ) from None
     return function
+
+
+@cache
+def load_once(reference: str) -> Callable[..., Any]:
+    """For a function that every task calls. `reference` must be absolute."""
+    return load_function(reference, Path())
 
 
 def fault_in(error: Exception) -> str:

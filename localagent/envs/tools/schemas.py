@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from localagent.core.calls import Schema
+from localagent.core.calls import Schema, referred
 
 _DEEPEST = 8
 _COMPOSED = ("$ref", "allOf", "anyOf", "oneOf")
@@ -52,9 +52,5 @@ def _gathered(node: Any, root: Schema, depth: int) -> tuple[dict[str, Any], list
 
 
 def _referred(pointer: Any, root: Schema) -> Any:
-    if not (isinstance(pointer, str) and pointer.startswith("#/")):
-        return None
-    target: Any = root
-    for key in pointer.split("/")[1:]:
-        target = target.get(key) if isinstance(target, dict) else None
-    return target
+    is_local = isinstance(pointer, str) and pointer.startswith("#/")
+    return referred(pointer, root) if is_local else None
