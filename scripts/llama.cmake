@@ -1,4 +1,4 @@
-# Included in llama.cpp's project while llama-cpp-python builds it, to halve the compiling.
+# Included in llama.cpp's project while llama-cpp-python builds it, to shorten the compiling.
 
 # Helper libraries that are not installed. llama-cpp-python forces the cached option on.
 set(LLAMA_BUILD_COMMON OFF)
