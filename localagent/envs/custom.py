@@ -1,5 +1,6 @@
 """A user's own environment, by import path. A fault in it becomes one error that says where."""
 
+import inspect
 import math
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,6 +19,8 @@ from localagent.system.user_code import absolute, code_hash, fault_in, load_once
 
 CUSTOM = "custom"
 """What a manifest has for its benchmark."""
+_UNSCORED: set[str] = set()
+"""Environments with no scorer of their own, which need not be made again to score a task."""
 
 
 def custom_world(reference: str) -> World:
@@ -29,7 +32,7 @@ def custom_world(reference: str) -> World:
 
     def score(task: Task, episode: Episode, settings: Settings) -> Scores:
         scores = {"success": float(episode.won), "reward": float(episode.result.reward or 0)}
-        if episode.error:
+        if episode.error or reference in _UNSCORED:
             return scores
         return scores | CustomEnvironment(reference, **task.generated or {}).score(episode)
 
@@ -53,6 +56,11 @@ class CustomEnvironment:
         self._reference = reference
         self._made = self._guarded(lambda: load_once(absolute(reference))(seed))
         self.briefing = briefing_of(self._made)
+        scorer = getattr(self._made, "score", None)
+        # A method of that name may serve another purpose, so its parameter's name must match too.
+        self._scores = callable(scorer) and "episode" in inspect.signature(scorer).parameters
+        if not self._scores:
+            _UNSCORED.add(reference)
         self.task_id = str(getattr(self._made, "task_id", f"seed-{seed}"))
 
     def reset(self) -> Observation:
@@ -62,7 +70,7 @@ class CustomEnvironment:
         return self._observed(lambda: self._made.step(action))
 
     def score(self, episode: Episode) -> Scores:
-        if not callable(getattr(self._made, "score", None)):
+        if not self._scores:
             return {}
         scores = self._guarded(lambda: self._made.score(episode))
         if not isinstance(scores, dict) or not all(map(_is_finite, scores.values())):

@@ -92,3 +92,19 @@ def test_a_strategys_file_is_hashed_and_no_report_or_replay_runs_it(cli, script)
     assert "Search first." in Path("page.html").read_text()
     assert not Path("ran").exists()
     assert "strategy_code" in cli(*run).err
+
+
+def test_a_score_method_of_another_shape_is_left_alone_and_costs_no_second_environment():
+    made = []
+
+    class Counting(Guess):
+        def __init__(self, seed):
+            super().__init__(seed)
+            made.append(seed)
+
+        def score(self, points):
+            raise AssertionError("This is not a scorer.")
+
+    summary = evaluate(Counting, "run", model=ScriptedModel(["guess 0"] * 3), generated=3)
+    assert set(summary["metrics"]) == {"success", "reward"}
+    assert made.count(2) == 1
