@@ -11,7 +11,9 @@ import llguidance
 import numpy as np
 import pytest
 
-from localagent import Decision, Toolbox, tool
+from support import ScriptedModel
+
+from localagent import Agent, Decision, Toolbox, tool
 from localagent.agents.loop import run_attempt
 from localagent.agents.policies import scripted
 from localagent.core.actions import parse_action
@@ -247,3 +249,12 @@ def test_of_many_tools_those_that_match_are_offered_and_the_rest_can_be_found():
     assert [step.well_formed for step in attempt.steps] == [False, True, True]
     assert attempt.steps[1].observation.startswith("add_gist(number=<integer>): Works")
     assert len(toolbox.reset().verbs) == len(offered)
+
+
+def test_the_end_of_input_at_the_agents_question_ends_the_run():
+    def ask(question):
+        raise EOFError
+
+    model = ScriptedModel(['ask_user(question="Which day?")', 'finish(answer="No.")'])
+    with pytest.raises(EOFError):
+        Agent(model).run(Toolbox("Book it.", ask=ask))

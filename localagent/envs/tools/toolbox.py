@@ -111,6 +111,8 @@ class Toolbox:
         except TimedOut:
             seen = Observation(f"Error: no result in {seconds:g} seconds. It may be partly done.")
         except (Exception, SystemExit) as error:
+            if action.verb == ASK and isinstance(error, EOFError):  # The person pressed Ctrl-D.
+                raise
             seen = _observed(f"Error: {_cause(error)}")
         return replace(seen, verbs=self.verbs)
 
