@@ -1,5 +1,6 @@
 """A grid: one TOML file that stands for a run per model, strategy, seed and varied setting."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,7 @@ from localagent.envs import benchmarks
 from localagent.experiments.runfolder import Run
 from localagent.experiments.runner import Executor, run_tasks
 from localagent.experiments.spec import RunSpec
+from localagent.llm.gguf_files import GGUF
 from localagent.llm.spec import ModelSpec
 from localagent.retrieval.corpus import as_paths, corpus_path
 from localagent.system.files import read_toml
@@ -147,7 +149,13 @@ def _cells(grid: Grid, path: Path) -> Iterator[tuple[str, RunSpec]]:
             sample=grid.sample,
             published=grid.published.get(strategy),
         )
-        words = [spec.model.label.replace(":", "-"), _as_name(strategy), str(seed)]
+        # Windows forbids a colon. Elsewhere an Ollama model's folder has always kept its own.
+        keeps_colon = os.name != "nt" and spec.model.back_end is GGUF
+        words = [
+            spec.model.label.replace(":", ":" if keeps_colon else "-"),
+            _as_name(strategy),
+            str(seed),
+        ]
         words += [f"{key}={_as_name(value)}" for key, value in varied.items()]
         yield "_".join(words), spec
 
