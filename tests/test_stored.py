@@ -10,7 +10,10 @@ from support import ROOT, ScriptedModel
 
 from localagent import Agent, Decision, Household, Shop, TextWorld, Toolbox, Wikipedia
 from localagent.agents.aiso import reader
+from localagent.agents.aiso.environment import SeekerEnvironment
 from localagent.agents.aiso.features import Features
+from localagent.agents.aiso.overlap import Overlap
+from localagent.agents.aiso.queries import query_words
 from localagent.agents.aiso.heads import Head
 from localagent.agents.aiso.seeker import Seeker
 from localagent.agents.choices import settings_for
@@ -19,7 +22,6 @@ from localagent.agents.policies import scripted
 from localagent.agents.prompt import build_prompt
 from localagent.core.settings import Settings
 from localagent.llm.adapter import find_adapter
-from localagent.retrieval.corpus import Corpus
 
 
 @pytest.mark.parametrize("version", [1, 2, 3])
@@ -121,21 +123,42 @@ def test_a_version_1_adapter_plays_with_the_notes_of_its_time(model_path):
     assert Agent(model_path, RETAUGHT["shop"]).run(Shop(None, 2)).won
 
 
-def test_aiso_gets_the_features_that_it_was_taught_on(sample):
-    stored = json.loads((ROOT / "tests/stored/aiso-features-1.json").read_text())
-    features = Features("In which city was the author of Frankenstein born?", Corpus(sample))
-    heads = {name: Head(layers) for name, layers in find_adapter("aiso").card.heads.items()}
+TWO_HOPS = "In which city was the author of Frankenstein born?"
+FIRST_AISO = ROOT / "tests/stored/aiso-1.gguf"
+
+
+def shown_to_aiso(version, sample):
+    """Each head's rows, and the reader's prompt. The first heads keep the state the same."""
+    pages = SeekerEnvironment(Wikipedia(TWO_HOPS, sample), Settings())
+    heads = {name: Head(layers) for name, layers in find_adapter(FIRST_AISO).card.heads.items()}
+    first = Seeker(Overlap(pages), heads)
+    first.admit(["Frankenstein", "Mary Shelley", "Marie Curie"])
+    text = reader.prompt(TWO_HOPS, reader.to_read(first, first.sentences()), claim=False)
+    features = first.features
+    if version == 2:
+        features = Features(pages, lambda query, texts: [len(text) % 17 - 8 for text in texts])
     seeker = Seeker(features, heads)
-    seeker.admit(["Frankenstein", "Mary Shelley", "Marie Curie"])
-    found = {
-        "filter": features.pairs_of(list(seeker.evidence)).reshape(9, -1),
+    seeker.evidence, seeker.seen = first.evidence, first.seen
+    return text, {
+        "filter": seeker.pairs(list(seeker.evidence)).reshape(9, -1),
         "link": [row for _, row in seeker.links()],
-        "query": list(features.query_words(seeker.evidence).values()),
+        "query": list(query_words(features, seeker.evidence).values()),
         "sentence": list(features.sentences(seeker.evidence).values()),
-        "policy": list(seeker.moves().values()),
+        "policy": [features.move(move, [], seeker.evidence, 0) for move in first.moves()],
     }
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_aiso_gets_the_features_that_it_was_taught_on(version, sample):
+    stored = json.loads((ROOT / f"tests/stored/aiso-features-{version}.json").read_text())
+    text, found = shown_to_aiso(version, sample)
     for head, rows in found.items():
         expected = np.array([row.split() for row in stored[head]], float)
         assert np.array(rows, float) == pytest.approx(expected, rel=0.01, abs=1e-4), head
-    sentences = reader.to_read(seeker, seeker.sentences())
-    assert reader.prompt(features.question, sentences, claim=False) == stored["reader"]
+    assert text == stored["reader"]
+
+
+def test_an_aiso_adapter_of_features_1_answers_with_no_reranker(aiso_models, sample):
+    agent = Agent(aiso_models[0], FIRST_AISO)
+    assert agent.run(Wikipedia(TWO_HOPS, sample)).answer == "London"
+    assert agent.run(Wikipedia("Who is the coach of the Denver Broncos?", sample)).answer is None

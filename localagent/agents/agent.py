@@ -93,7 +93,7 @@ class Agent:
         if rerank and "rerank" not in self._overrides:
             rerank = wikipedia.language == "english" and self._has_reranker
         focused: Environment = wikipedia.focused(
-            self._reranker if rerank else None, settings.abstain
+            self._reranker if rerank else None, settings.abstain, settings.broad
         )
         return focused
 

@@ -14,8 +14,8 @@ from localagent.core.environment import Briefing
 from localagent.core.errors import LocalAgentError
 from localagent.core.settings import Settings, layered
 from localagent.core.world import World
-from localagent.llm.adapter import Adapter, find_adapter
-from localagent.llm.catalogue import QUESTION_MODEL
+from localagent.llm.adapter import Adapter, find_adapter, siblings
+from localagent.llm.catalogue import QUESTION_MODEL, find_model
 from localagent.llm.spec import ModelSpec
 from localagent.system.files import check_format, read_text
 from localagent.system.progress import Progress, quietly
@@ -36,9 +36,14 @@ def choose_model(
     base = adapter.card.base.name if adapter and adapter.card else None
     spec = replace(asked, model=asked.model or base or (world.model if world else QUESTION_MODEL))
     model = spec.back_end.find(spec.model, offline, progress)
+    if adapter and not spec.back_end.fits(model, adapter):
+        fitting = (other for other in siblings(adapter) if spec.back_end.fits(model, other))
+        adapter = next(fitting, adapter)
     if world and world.adapter and not (adapter or asked.adapter):
         default = find_adapter(world.adapter)
         adapter = default if spec.back_end.fits(model, default) else None
+    for helper in adapter.card.needs if adapter and adapter.card else ():
+        find_model(helper, offline, progress)
     if world and world.untaught and not (asked.model or asked.adapter):
         log.warning("%s", world.untaught)
     return replace(spec, model=model, adapter=str(adapter.path.absolute()) if adapter else None)
@@ -117,7 +122,7 @@ def _taught_settings(adapter: Adapter | None, briefing: Briefing) -> dict[str, A
     if adapter is None or (card := adapter.card) is None:
         return {}
     check_format(card.prompt_format, PROMPT_FORMAT, f"The prompt of {adapter.path}")
-    worlds = (card.environment, *strategy_named(taught_strategy(adapter)).worlds)
+    worlds = (card.environment, *card.also, *strategy_named(taught_strategy(adapter)).worlds)
     if briefing.name not in worlds and briefing.family not in worlds:
         raise LocalAgentError(
             f"The adapter {adapter.path.name} was taught for {card.environment} tasks, "

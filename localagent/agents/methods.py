@@ -101,8 +101,11 @@ def _settled(counts: list[int], remaining: int) -> bool:
 
 STANDARD = Strategy(_once("standard", **_ONE_STEP), acts=False, thinks=False, only_answers=True)
 COT = Strategy(_once("cot", **_ONE_STEP), acts=False, only_answers=True)
-COT_SC = Strategy(_cot_sc, acts=False, only_answers=True)
+_VOTING = ("samples", "sample_temperature")
+COT_SC = Strategy(_cot_sc, acts=False, only_answers=True, settings=_VOTING)
 ACT = Strategy(_once("act"), thinks=False)
 REACT = Strategy(_once("react"))
-REACT_THEN_COT_SC = Strategy(_react_then_cot_sc, only_answers=True, parts=("react", "cot-sc"))
-COT_SC_THEN_REACT = Strategy(_cot_sc_then_react, only_answers=True, parts=("react", "cot-sc"))
+REACT_THEN_COT_SC = Strategy(
+    _react_then_cot_sc, only_answers=True, settings=_VOTING, parts=("react", "cot-sc")
+)
+COT_SC_THEN_REACT = replace(REACT_THEN_COT_SC, run=_cot_sc_then_react)

@@ -23,4 +23,4 @@ def reflexion(trial: Trial) -> Attempt:
     return attempt
 
 
-REFLEXION = as_strategy(reflexion)
+REFLEXION = as_strategy(reflexion, "tries")

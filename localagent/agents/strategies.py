@@ -37,6 +37,8 @@ class Strategy:
     acts: bool = True
     """Whether it ever takes an action other than `finish`."""
     thinks: bool = True
+    settings: tuple[str, ...] = ()
+    """The settings that it uses and most strategies do not."""
     only_answers: bool = False
     """Whether it needs a task that can be finished at once with an answer."""
     adapter: str | None = None
@@ -47,7 +49,7 @@ class Strategy:
     """The function that teaches them, as `package.module:name`."""
     load: Callable[["ModelSpec"], Any] = lambda spec: spec.load()
     check: Callable[[Settings], None] = lambda settings: None
-    environment: Callable[[Environment], Environment] = lambda environment: environment
+    environment: Callable[[Environment, Settings], Environment] = lambda task, settings: task
     """A task with the strategy's own actions, for `replay`."""
     options: Callable[[Selection], dict[str, Any]] = lambda selection: {}
     """What else decides its results, for the manifest."""

@@ -76,12 +76,12 @@ class Trial:
         return Episode(self._job.id, tuple(attempts), numbers[0] if numbers else -1)
 
 
-def as_strategy(function: Callable[[Trial], Attempt | None]) -> Strategy:
+def as_strategy(function: Callable[[Trial], Attempt | None], *settings: str) -> Strategy:
     def run(job: Job) -> Episode:
         trial = Trial(job)
         return trial._episode(function(trial))
 
-    return Strategy(run)
+    return Strategy(run, settings=settings)
 
 
 def own_strategy(reference: str) -> Strategy:

@@ -93,6 +93,12 @@ search_options = _together(
     _switch("rerank", "Let a small model pick a focused search's passages. [on, in English]"),
     _switch("abstain", "Give no answer unless the pages bear one out. [on]"),
     click.option(
+        "--confidence",
+        type=click.FloatRange(0, 1),
+        help="AISO answers only if it is this likely to be right. [the adapter's]",
+    ),
+    _switch("broad", "Let whole articles compete with short pages. [on for the taught readers]"),
+    click.option(
         "--near-miss",
         type=click.Choice(["passages", "titles"]),
         default="passages",
@@ -187,6 +193,7 @@ agent_options = _together(
     click.option(
         "--without", metavar="PARTS", help=f"What AISO does without, from {','.join(PARTS)}."
     ),
+    click.option("--passages", type=POSITIVE, help="How many AISO reads of a page. [5]"),
 )
 answering_options = _together(
     corpus_options, search_options, approval_options, agent_options, common_options

@@ -43,6 +43,9 @@ class Settings:
     abstain: bool = True
     notes_version: Positive = 1
     tries: Positive = 3
+    broad: bool = False
+    passages: Positive | None = None
+    confidence: Annotated[float, Interval(ge=0, le=1)] = 0.0
 
 
 def layered(*layers: Mapping[str, Any]) -> Settings:

@@ -88,7 +88,9 @@ def describe(
 ) -> Manifest:
     """`head` gives the `benchmark`, the `policy` and the number of `tasks`."""
     briefing = briefing.under(settings)
-    reranks = settings.search == "focused" and settings.rerank
+    card = adapter.card if (adapter := model.read_adapter()) else None
+    needs_reranker = card and RERANKER in card.needs
+    reranks = needs_reranker or (settings.search == "focused" and settings.rerank)
     corpus_format = corpus_format or INDEX_FORMAT
     if inputs.corpus:
         options = options | {"corpus_format": corpus_format}

@@ -95,7 +95,8 @@ def replay(
         rescored = any(where.endswith(_REWARD) and old != new for where, old, new in checks)
         reason = " ".join([_RESCORED, *corrections]) if rescored and corrections else None
         scores = spec.score(task, episode, settings)
-        checks.append(("the scores", result.scores, {k: scores.get(k) for k in result.scores}))
+        names = [*result.scores, spec.benchmark.headline]  # Later releases may score more.
+        checks.append(("the scores", result.scores, {name: scores.get(name) for name in names}))
         for where, recorded, replayed in checks:
             if recorded != replayed:
                 reason = reason or _other_pages(run, pages)
@@ -136,10 +137,10 @@ def _rerun(
     )
     unlimited = Settings(max_steps=len(recorded.steps) + 1, loop_guard=False, force_answer=False)
     focused = settings.search == "focused"
-    environment = strategy_named(settings.strategy).environment(environment)
+    environment = strategy_named(settings.strategy).environment(environment, settings)
     if focused and isinstance(environment, Wikipedia):
         rerank = _as_recorded(recorded.relevance) if settings.rerank else None
-        environment = environment.focused(rerank, settings.abstain)
+        environment = environment.focused(rerank, settings.abstain, settings.broad)
     fresh = Job(environment, None, unlimited, "replay").play(actions, recorded.method)
     return [
         ("the opening", recorded.task, fresh.task),

@@ -78,13 +78,13 @@ def _unused(manifest: Manifest) -> set[str]:
     groups = [
         (strategy.acts, _OF_ACTING),
         (strategy.thinks, {"thought_tokens"}),
-        ("cot-sc" in name, {"samples", "sample_temperature"}),
-        (name == "reflexion", {"tries"}),
-        (name == "aiso", {"without"}),
-        (settings.get("search") == "focused", {"rerank", "abstain", "reranker hash"}),
+        (settings.get("search") == "focused", {"rerank", "abstain", "broad", "reranker hash"}),
         (settings["compaction"] != "none", {"notes_version"}),
     ]
-    return {key for is_used, keys in groups if not is_used for key in keys}
+    special = {key for other in STRATEGIES for key in strategy_named(other).settings}
+    used = {key for is_used, keys in groups if is_used for key in keys}
+    unused = {key for is_used, keys in groups if not is_used for key in keys}
+    return (unused | (special - used)) - set(strategy.settings)
 
 
 def _describe(name: str, manifest: Manifest) -> dict[str, Any]:

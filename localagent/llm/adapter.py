@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -35,7 +35,9 @@ class Card(BaseModel, extra="allow"):
     base: Base
     prompt_format: int
     environment: str
+    also: list[str] = []
     notes_version: int = 1
+    needs: list[Literal["reranker"]] = []
     settings: dict[str, Any]
     recipe: dict[str, Any]
     training: Figures | None = None
@@ -64,6 +66,14 @@ def shipped() -> list[str]:
     """The names of the recipes in `models`. Each has its adapter beside it."""
     folder = bundled("models", "catalogue.toml").parent
     return sorted(path.stem for path in folder.glob("*.toml") if path.stem != "catalogue")
+
+
+def siblings(adapter: Adapter) -> list[Adapter]:
+    """The shipped adapters that do a shipped one's work on other models, as `aiso-base` does."""
+    name = adapter.path.stem
+    if name not in shipped() or adapter.path != bundled("models", f"{name}.gguf"):
+        return []
+    return [find_adapter(other) for other in shipped() if other.startswith(f"{name}-")]
 
 
 def find_adapter(name: str | Path) -> Adapter:

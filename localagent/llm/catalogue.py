@@ -125,16 +125,18 @@ def _pull(name: str, offline: bool, progress: Progress) -> Path:
 
 
 def _alternatives(missing: CatalogueModel) -> str:
-    """What does the same work as a large chat model. An untaught small one does not."""
+    """What does the same work as a large model. An untaught small one does not."""
     models = catalogue()
-    large = [name for name, model in models.items() if model.size > _LARGE]
+    large = [name for name, model in models.items() if model.chat and model.size > _LARGE]
     if missing.size <= _LARGE:
         return ""
-    held = [f"--model {name} is on disk" for name in large if stored_path(name).exists()]
     reader, caller = (readable_size(models[name].size) for name in ("flan-t5-base", "smollm2-360m"))
+    if not missing.chat:
+        return f" Or do without it: --model flan-t5-base ({reader}) is a weaker reader."
+    held = [f"--model {name} is on disk" for name in large if stored_path(name).exists()]
     ways = [
         *held,
-        f"--strategy aiso ({reader}) answers questions and claims",
+        f"--strategy aiso --model flan-t5-base ({reader}) answers questions and claims",
         f"--model smollm2-360m ({caller}) calls tools",
     ]
     return f" Or do without it: {'; '.join(ways)}."

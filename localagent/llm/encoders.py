@@ -1,7 +1,6 @@
 """The models that write no steps: an embedder, a reranker, and AISO's T5 reader."""
 
 from collections.abc import Sequence
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ from localagent.llm.header import read_header
 from localagent.llm.memory import BATCH
 
 _TEXTS_AT_ONCE = 4  # Attention spans the whole batch, so a larger one is slower.
-_START = 0
+_START, _GUESSED_TOKENS = 0, 6
 _QUERY_TOKENS, _PASSAGE_TOKENS = 96, 256
 
 
@@ -41,7 +40,9 @@ class Reranker:
     """A cross-encoder, as `convert_encoders.reranker_tensors` lays it out."""
 
     def __init__(self, path: Path, threads: int | None = None, gpu_layers: int = -1) -> None:
-        options = {"embeddings": True, "n_seq_max": 1}
+        # Its heads are so narrow that flash attention halves the time on a CPU.
+        flash = llama.LLAMA_FLASH_ATTN_TYPE_AUTO
+        options = {"embeddings": True, "n_seq_max": 1, "flash_attn_type": flash}
         self._context = Context(path, None, BATCH, threads, gpu_layers, options)
         self._second_copy = llama.llama_vocab_n_tokens(self._context.vocabulary) // 2
 
@@ -83,15 +84,45 @@ class T5:
         self._context.encode([Run(tokens, 0)])
         return self._context.read([Run([_START], 0)])[0]
 
-    def go_on(self, first: int, limit: int) -> tuple[str, int]:
-        """The likeliest reply that starts with `first`, and its length in tokens."""
-        vocabulary, token, text = self._context.vocabulary, first, b""
-        for position in count(1):
-            if llama.llama_vocab_is_eog(vocabulary, token) or position > limit:
-                break
-            text += llama.llama_vocab_get_text(vocabulary, token)
-            token = int(self._context.read([Run([token], position)])[0].argmax())
-        return text.decode().replace("<unk>", "").replace("\u2581", " ").strip(), position
+    def go_on(self, first: int, limit: int, prompt: list[int]) -> tuple[str, int, float]:
+        """The likeliest reply that starts with `first`: its text, its length in tokens, and the
+        log-probability of all that follows `first`.
+
+        Each call of the decoder reads the whole prompt's states again, which costs far more than
+        a token does. A reply mostly quotes the prompt, so each call also checks a guess from there.
+        """
+        vocabulary, reply, log_probability = self._context.vocabulary, [first], 0.0
+
+        def ended() -> bool:
+            return llama.llama_vocab_is_eog(vocabulary, reply[-1]) or len(reply) > limit
+
+        while not ended():
+            fed = [reply[-1], *_continuation(reply, prompt)]
+            runs = [Run([token], len(reply) + offset) for offset, token in enumerate(fed)]
+            for logits, guess in zip(self._context.read(runs), [*fed[1:], None], strict=True):
+                reply.append(int(logits.argmax()))
+                log_probability += float(log_softmax(logits)[reply[-1]])
+                if reply[-1] != guess or ended():
+                    break
+            self._context.rewind(len(reply))
+        text = b"".join(llama.llama_vocab_get_text(vocabulary, token) for token in reply[:-1])
+        words = text.decode().replace("<unk>", "").replace("\u2581", " ").strip()
+        return words, len(reply), log_probability
+
+
+def log_softmax(logits: Logits) -> Logits:
+    shifted = logits - logits.max()
+    return np.asarray(shifted - np.log(np.exp(shifted).sum()))
+
+
+def _continuation(reply: list[int], prompt: list[int]) -> list[int]:
+    """What follows in the prompt after the longest end of the reply that it holds."""
+    for start in range(len(reply)):
+        end = reply[start:]
+        for place in range(len(end), len(prompt)):
+            if prompt[place - len(end) : place] == end:
+                return prompt[place : place + _GUESSED_TOKENS]
+    return []
 
 
 def _tokenise(vocabulary: Any, text: str, limit: int) -> list[int]:

@@ -36,12 +36,12 @@ class Combined(Store):
         return self._from_each(lambda store: store.spelt_like(key))
 
     def ranked(
-        self, query: str, limit: int, among: Store | None = None
+        self, query: str, limit: int, among: Store | None = None, broad: bool = False
     ) -> list[tuple[float, Page]]:
         hits = [
             (score, self._distinct(page, number))
             for number, store in enumerate(self._stores)
-            for score, page in store.ranked(query, limit, self)
+            for score, page in store.ranked(query, limit, self, broad)
         ]
         return sorted(hits, key=lambda hit: -hit[0])[:limit]
 

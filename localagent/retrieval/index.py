@@ -19,6 +19,8 @@ from localagent.retrieval.vectors import Embed, Vectors
 ANALYSER = "localagent"
 TITLE_WEIGHT = 0.1
 """On top of the title's words in the body."""
+BROAD_TITLE_WEIGHT, HOLDING_WEIGHT = 0.4, 0.7
+"""A broad search gives a page this share of each word's rarity for holding the word at all."""
 NAME_WEIGHT = 1.0
 """For a page whose whole name is in the query: this share of its words' rarity."""
 MENTION_WEIGHT = 0.3
@@ -161,19 +163,23 @@ class Index(Store):
         return self._count("body", term)
 
     def ranked(
-        self, query: str, limit: int, among: Store | None = None
+        self, query: str, limit: int, among: Store | None = None, broad: bool = False
     ) -> list[tuple[float, Page]]:
         whole = among or self
         words = [word for word in self.query_terms(query) if whole.frequency(word)]
         common = max(COMMON * whole.articles, 1000)
         telling = [w for w in words if whole.frequency(w) < common and w not in _QUESTION_WORDS]
         words = telling if len(telling) >= 3 else words
+        title_weight = BROAD_TITLE_WEIGHT if broad else TITLE_WEIGHT
         # Term queries, because tantivy's query parser rejects ordinary text such as `Ray's song`.
         clauses = [
             self._term(field, word, weight * self._segments.rescaling(field, word, among))
-            for field, weight in (("body", 1.0), ("title", TITLE_WEIGHT))
+            for field, weight in (("body", 1.0), ("title", title_weight))
             for word in words
         ]
+        for word in words if broad else ():
+            bonus = HOLDING_WEIGHT * whole.rarity(word)
+            clauses.append(tantivy.Query.const_score_query(self._term("body", word), bonus))
         for name in dict.fromkeys(phrases(self.respelt(query), MAX_QUERY_TERMS)):
             if count := self._count("name", name):
                 bonus = NAME_WEIGHT * sum(map(whole.rarity, self.terms(name)))

@@ -31,7 +31,7 @@ class IndexV1(Store):
         return [self._page(address) for _, address in self._hits(self._term("key", key), 64)]
 
     def ranked(
-        self, query: str, limit: int, among: Store | None = None
+        self, query: str, limit: int, among: Store | None = None, broad: bool = False
     ) -> list[tuple[float, Page]]:
         # Term queries, because tantivy's query parser rejects ordinary text such as `Ray's song`.
         clauses = [

@@ -73,7 +73,7 @@ class InMemory(Store):
         return [page for other in close for page in self._by_key[other]]
 
     def ranked(
-        self, query: str, limit: int, among: Store | None = None
+        self, query: str, limit: int, among: Store | None = None, broad: bool = False
     ) -> list[tuple[float, Page]]:
         best = self._ranker.best(self.query_terms(query))[:limit]
         return [(round(score, 4), self._pages[position]) for score, position in best]

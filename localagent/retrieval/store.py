@@ -37,11 +37,12 @@ class Store:
         return []
 
     def ranked(
-        self, query: str, limit: int, among: "Store | None" = None
+        self, query: str, limit: int, among: "Store | None" = None, broad: bool = False
     ) -> list[tuple[float, Page]]:
         """The best articles, with their scores. A longer list starts with the shorter one.
 
         `among` is a larger store that this is part of. It says how rare each word is.
+        `broad` lets a whole article compete with short pages, which BM25 favours in a large index.
         """
         return []
 

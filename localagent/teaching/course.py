@@ -7,6 +7,7 @@ resumes, and a recipe with a changed or added round keeps the rounds before it.
 import hashlib
 import json
 import random
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -20,8 +21,7 @@ from localagent.core.errors import LocalAgentError
 from localagent.core.policy import Policy, Watcher
 from localagent.core.settings import derive_seed, layered
 from localagent.envs import WORLDS, world_named
-from localagent.envs.wikipedia.environment import Wikipedia
-from localagent.envs.wikipedia.teacher import Oracle
+from localagent.envs.wikipedia.environment import CLAIM
 from localagent.llm.adapter import Adapter, Base, Card, Figures, find_adapter, shipped
 from localagent.llm.catalogue import catalogue, find_model
 from localagent.llm.model import LlamaModel
@@ -29,11 +29,21 @@ from localagent.system.files import sha256_of
 from localagent.system.journal import append_to_journal, read_journal
 from localagent.system.progress import Progress, quietly
 from localagent.system.user_code import load_function
+from localagent.teaching.answering import answering
 from localagent.teaching.demonstrations import Demonstration, demonstrate, from_run, slipping
-from localagent.teaching.questions import data_files, pooled_questions
+from localagent.teaching.questions import (
+    data_files,
+    drawn_tasks,
+    holds_claims,
+    limited_files,
+    pooled_corpus,
+)
 from localagent.teaching.recipe import Round, read_recipe, recipe_table
 from localagent.teaching.sequences import batches, packed, sequences
 from localagent.teaching.training import OutOfTime, Training, workplace
+
+Lessons = tuple[int, Iterator[list[Demonstration]]]
+"""How many a round has, and those of them that are still to be gathered."""
 
 
 def teach(
@@ -78,7 +88,7 @@ class _Course:
         searches = {recording.search for recording in self.recorded.values()}
         if [file for one in self.rounds for file in self._question_files(one)]:
             kinds.add("questions")
-            searches.add("plain")
+            searches.add(recipe.settings.get("search", "plain"))
         own = None
         if recipe.environment:
             names = {one.environment or recipe.environment for one in self.rounds}
@@ -127,28 +137,29 @@ class _Course:
 
     def _gather(self, number: int, one: Round) -> list[Demonstration]:
         journal = self._file(number, "jsonl")
-        done, total = len(read_journal(journal)), one.tasks
-        model = self._student_as_it_runs() if one.student_mistakes and done < total else None
-        if files := self._question_files(one):
-            questions, corpus = pooled_questions(files, self.work, self.progress)
-            random.Random(derive_seed(self.recipe.seed, number)).shuffle(questions)
-            total = len(questions[: one.tasks or None])
-        for task in range(done, total):
+        done = len(read_journal(journal))
+        total, lessons = (self._asked if one.questions else self._played)(number, one, done)
+        for count, lesson in enumerate(lessons, done + 1):
+            append_to_journal(journal, [demonstration.to_json() for demonstration in lesson])
+            self.progress(f"Round {number + 1}: demonstrating", count, total)
             self.training.check_time()
-            if files:
-                asked = Wikipedia(questions[task].text, corpus)
-                tried = demonstrate(
-                    asked, Oracle(questions[task], corpus), self.settings, self.method
-                )
-                shown = [tried] if tried.attempt.answer is not None else []
-            else:
-                shown = self._show(derive_seed(self.recipe.seed, number, task), one, model)
-            append_to_journal(journal, [demonstration.to_json() for demonstration in shown])
-            self.progress(f"Round {number + 1}: demonstrating", task + 1, total)
         shown = [
             Demonstration.from_json(record) for line in read_journal(journal) for record in line
         ]
         return shown + [d for run in one.runs for d in self.recorded[run].demonstrations]
+
+    def _asked(self, number: int, one: Round, done: int) -> Lessons:
+        files = limited_files(one.questions or [], one.limits or {}, self.data)
+        pages = data_files(one.pages or [], self.data)
+        corpus = pooled_corpus([*files], pages, self.work, self.progress)
+        seed = derive_seed(self.recipe.seed, number)
+        tasks = drawn_tasks(files, corpus, seed, one.misled or 0)[: one.tasks or None]
+        return len(tasks), answering(tasks[done:], corpus, self.settings, self.work)
+
+    def _played(self, number: int, one: Round, done: int) -> Lessons:
+        model = self._student_as_it_runs() if one.student_mistakes and done < one.tasks else None
+        seeds = (derive_seed(self.recipe.seed, number, task) for task in range(done, one.tasks))
+        return one.tasks, (self._show(seed, one, model) for seed in seeds)
 
     def _data_folder(self, name: str) -> Path:
         if self.data.name == name:
@@ -161,7 +172,7 @@ class _Course:
         return self.data / name
 
     def _question_files(self, one: Round) -> list[Path]:
-        return data_files(one.questions or [], self.data)
+        return data_files([*(one.questions or []), *(one.pages or [])], self.data)
 
     def _show(self, seed: int, one: Round, model: LlamaModel | None) -> list[Demonstration]:
         task = self.makers[one.environment or self.recipe.environment or ""](seed)
@@ -177,9 +188,12 @@ class _Course:
         return [corrected] if all(corrected.taught) else [corrected, demonstrate(*lesson)]
 
     def _train(self, number: int, one: Round, demonstrations: list[Demonstration]) -> None:
-        data = [
-            s for d in demonstrations for s in sequences(d, self.briefing, self.settings, self.base)
-        ]
+        data = []
+        for shown in demonstrations:
+            briefing = self.briefing
+            if one.questions and shown.attempt.task.startswith(CLAIM):
+                briefing = world_named("claims").briefing()
+            data += sequences(shown, briefing, self.settings, self.base)
         if not data:
             raise LocalAgentError(
                 f"Round {number + 1} has no step to learn. The teacher must give actions that "
@@ -218,10 +232,12 @@ class _Course:
 
     def _card(self, training: Figures | None = None) -> Card:
         prompt = ("compaction", "labels", "strategy")
+        asked = [self.data / name for one in self.rounds for name in one.questions or []]
         return Card(
             base=Base(name=self.recipe.base, fingerprint=self.base.header.fingerprint),
             prompt_format=PROMPT_FORMAT,
             environment=self.briefing.name,
+            also=["claims"] if any(map(holds_claims, asked)) else [],
             notes_version=self.settings.notes_version,
             settings={name: getattr(self.settings, name) for name in prompt} | self.carried,
             recipe=asdict(self.recipe),
@@ -234,8 +250,7 @@ def _only_search(shown: set[str], named: str | None) -> str:
     kinds = shown | ({named} if named else set())
     if len(kinds) > 1:
         raise LocalAgentError(
-            "The recipe mixes the focused and the plain search. Keep to runs of one kind. "
-            "`questions` always use the plain one."
+            "The recipe mixes the focused and the plain search. Keep to runs of one kind."
         )
     return kinds.pop() if kinds else "plain"
 

@@ -29,6 +29,9 @@ class Round:
     settings: dict[str, Any] | None = None
     questions: list[str] | None = None
     pack: int | None = None
+    pages: list[str] | None = None
+    limits: dict[str, int] | None = None
+    misled: float | None = None
 
 
 @dataclass(frozen=True)

@@ -122,3 +122,15 @@ def test_damage_that_a_search_meets_is_one_clear_error(sample, monkeypatch):
     path.write_bytes(bytes(len(content) // 2) + content[len(content) // 2 :])
     with pytest.raises(LocalAgentError, match="damaged"):
         Corpus("index").search("Thames")
+
+
+def test_a_broad_search_lets_a_whole_article_beat_stubs_that_hold_fewer_words(cli):
+    filler = " ".join(f"Word{n} stands here." for n in range(150))
+    rows = [{"title": f"Stub{n}", "text": f"It is number{n}."} for n in range(200)]
+    rows += [{"title": f"Film{n}", "text": "A ferry sank."} for n in range(12)]
+    rows.append({"title": "Heron", "text": f"{filler} The ferry sank off Selby, in fog."})
+    for name, part in (("all", rows), ("a", rows[:100]), ("b", rows[100:])):
+        cli("index", write_rows(f"{name}.jsonl", part), "--out", name)
+    for store in (Corpus("all").store, Corpus(["a", "b"]).store):
+        best = [store.ranked("ferry sank selby fog", 1, broad=on)[0][1] for on in (False, True)]
+        assert [page.title for page in best] == ["Film0", "Heron"]

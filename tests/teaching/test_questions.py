@@ -1,18 +1,20 @@
 from pathlib import Path
 
 import pytest
-from support import hotpotqa_file
+from support import hotpotqa_file, write_rows
 
 from localagent import Agent, Wikipedia
 from localagent.core.settings import Settings
 from localagent.envs.wikipedia.teacher import Oracle
 from localagent.system.progress import quietly
 from localagent.teaching.demonstrations import demonstrate
-from localagent.teaching.questions import pooled_questions
+from localagent.teaching.questions import drawn_tasks, pooled_corpus, posed
+from localagent.envs.wikipedia.quoting import QuotingOracle
 
 AISO = """
 base = "flan-t5-base"
 questions = ["q.json"]
+calibration = ["tune.jsonl"]
 reader_questions = 2
 rank = 1
 settings = {strategy = "aiso"}
@@ -25,10 +27,36 @@ rounds = [{questions = ["q.json"], tasks = 2}]
 """
 
 
+def two_hops(misled=0.0):
+    """A question whose answer is far down its second page."""
+    file = hotpotqa_file("q.json", 2)
+    corpus = pooled_corpus([file], [], Path(), quietly)
+    tasks = drawn_tasks({file: None}, corpus, 0, misled)
+    return next(task for task in tasks if task.gold == "Town1"), corpus
+
+
+def quoted_steps(task, corpus):
+    asked = posed(task, corpus)
+    oracle = QuotingOracle(task, asked.corpus)
+    shown = demonstrate(asked.focused(None, True), oracle, Settings(), "react")
+    return [(step.thought, step.action) for step in shown.attempt.steps]
+
+
+def test_the_quoting_oracle_quotes_the_fact_behind_each_later_step():
+    assert quoted_steps(*two_hops()) == [
+        ("Search first.", "search[Tale1]"),
+        ('"Tale1 is a book by the author Ann Writer1."', "search[Ann Writer1]"),
+        ('"She was born in Town1."', "finish[Town1]"),
+    ]
+
+
+def test_the_quoting_oracle_gives_up_when_the_pages_are_missing():
+    assert quoted_steps(*two_hops(misled=1))[1:] == [("Nothing here answers it.", "give_up")]
+
+
 def test_the_oracle_searches_for_what_it_has_seen_and_looks_up_a_late_sentence():
-    tasks, corpus = pooled_questions([hotpotqa_file("q.json", 2)], Path(), quietly)
-    asked = Wikipedia(tasks[1].text, corpus)
-    shown = demonstrate(asked, Oracle(tasks[1], corpus), Settings(), "react")
+    task, corpus = two_hops()
+    shown = demonstrate(posed(task, corpus), Oracle(task, corpus), Settings(), "react")
     assert [step.action for step in shown.attempt.steps] == [
         "search[Where was the author of Tale1 born]",
         "search[Ann Writer1]",
@@ -45,17 +73,35 @@ def test_react_is_taught_from_a_file_of_questions(cli, pulled):
     assert (card["environment"], card["training"]["sequences"]) == ("questions", 2)
 
 
+def test_react_is_taught_questions_and_claims_with_the_focused_search(cli, pulled, sample):
+    pytest.importorskip("peft")
+    hotpotqa_file("q.json", 1)
+    claim = {"claim": "Elm is old.", "label": "SUPPORTS", "evidence": [["Elm", 0, "Elm is old ."]]}
+    write_rows("c.jsonl", [claim])
+    recipe = REACT.replace('"q.json"', '"q.json", "c.jsonl"')
+    Path("mine.toml").write_text(recipe.replace("shots = 0", 'shots = 0, search = "focused"'))
+    card = cli("teach", "mine.toml", "--json").json
+    assert (card["also"], card["training"]["sequences"]) == (["claims"], 2)
+    options = ("--corpus", sample, "--adapter", "mine.gguf", "--max-steps", 2, "--json")
+    assert cli("check", "Ice is cold.", *options).json["steps"]
+
+
 def test_aiso_is_taught_from_a_file_of_questions(cli, aiso_pulled):
     pytest.importorskip("peft")
-    hotpotqa_file("q.json", 24)
+    hotpotqa_file("q.json", 16)
+    books = [("Tale0", "Ann Writer0"), ("Tale1", "Ann Writer1"), ("Tale2", "a wrong label")]
+    rows = [{"question": f"Who wrote {book}?", "answer": answer} for book, answer in books]
+    write_rows("tune.jsonl", rows)
     Path("mine.toml").write_text(AISO)
     assert cli("teach", "mine.toml", "--json").json["training"]["complete"]
-    asked = Wikipedia("Where was the author of Tale3 born?", "q.json")
-    assert "Tale3" in Agent("flan-t5-base", "mine.gguf").run(asked).result.evidence
+    asked = Wikipedia("Who wrote Tale3?", "q.json")
+    result = Agent("flan-t5-base", "mine.gguf").run(asked).result
+    assert "Tale3" in result.evidence
+    assert "Confidence: 0." in result.steps[-1].thought
 
 
 @pytest.mark.parametrize("recipe", ["aiso", "questions"])
 def test_missing_training_files_are_named(cli, recipe):
     result = cli("teach", recipe)
     assert result.status == 1
-    assert "hotpotqa/train.json" in result.err and "--data" in result.err
+    assert "hotpotqa/train" in result.err and "--data" in result.err

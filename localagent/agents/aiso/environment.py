@@ -8,10 +8,12 @@ from localagent.agents.loop import finishing
 from localagent.core.actions import Action, Verb
 from localagent.core.environment import FINISH, Observation
 from localagent.core.errors import LocalAgentError
+from localagent.core.settings import Settings
 from localagent.llm.catalogue import EMBEDDER, find_model
 from localagent.retrieval.corpus import Corpus
 from localagent.retrieval.page import Page
 from localagent.retrieval.passages import passage
+from localagent.retrieval.shortlist import passages_of, shortlist
 from localagent.retrieval.vectors import Embed, graph_class
 from localagent.system.progress import Progress
 
@@ -22,9 +24,12 @@ _LINK = Verb("link[{title}]", "shows that page")
 
 
 class SeekerEnvironment:
-    """No search shows a page twice, so a repeated one moves down its ranking."""
+    """No search shows a page twice, so a repeated one moves down its ranking.
 
-    def __init__(self, wikipedia: Any) -> None:
+    Of a long page it shows as many `passages` as the settings say, or else ten single sentences.
+    """
+
+    def __init__(self, wikipedia: Any, settings: Settings) -> None:
         if not isinstance(getattr(wikipedia, "corpus", None), Corpus):
             raise LocalAgentError("The strategy aiso needs a Wikipedia task. Use react or act.")
         self.text: str = wikipedia.text
@@ -34,7 +39,8 @@ class SeekerEnvironment:
         self.verdicts = [choice for slot in finish.parameters for choice in slot.choices or ()]
         verbs = (_SEARCH, *([_DENSE] if self.corpus.store.embedder else []), _LINK, finish)
         self._opening = Observation(opening.text, verbs)
-        self._ranking = cache(self._rank)
+        self._passages, self._broad = settings.passages, settings.broad
+        self._ranking, self.excerpt = cache(self._rank), cache(self._excerpt)
         self._shown: set[str] = set()
 
     def reset(self) -> Observation:
@@ -48,14 +54,21 @@ class SeekerEnvironment:
         pages = self.upcoming(action.verb, argument)[:PAGES_A_SEARCH]
         titles = tuple(page.title for page in pages)
         self._shown.update(titles)
-        lines = [
-            f"({p.title}) {' '.join(passage(p, self.text, self.corpus).values())}" for p in pages
-        ]
+        lines = [f"({page.title}) {' '.join(self.excerpt(page).values())}" for page in pages]
         return Observation("\n".join(lines) or "Nothing more.", self._opening.verbs, sources=titles)
 
     def upcoming(self, verb: str, argument: str) -> list[Page]:
         """What this action, repeated, would show."""
         return [page for page in self._ranking(verb, argument) if page.title not in self._shown]
+
+    def _excerpt(self, page: Page) -> dict[int, str]:
+        """Sentences by their place in the page. The opening is always among them."""
+        if self._passages is None:
+            return passage(page, self.text, self.corpus)
+        best = shortlist(self.corpus.store, self.text, [(0.0, page)])
+        shown = list(dict.fromkeys([*passages_of(page)[:1], *best]))[: self._passages]
+        places = sorted({sentence.sentence for one in shown for sentence in one.sentences})
+        return {place: page.sentences[place] for place in places}
 
     def _rank(self, verb: str, argument: str) -> list[Page]:
         store = self.corpus.store
@@ -64,7 +77,7 @@ class SeekerEnvironment:
         elif verb == "dense":
             pages = store.nearest(argument, _embedder(find_model(store.embedder or ""), 1), DEPTH)
         else:
-            pages = [page for _, page in store.ranked(argument, DEPTH)]
+            pages = [page for _, page in store.ranked(argument, DEPTH, broad=self._broad)]
         return pages
 
 

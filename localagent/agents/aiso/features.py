@@ -1,220 +1,196 @@
-"""What each head is shown: how a passage, link, word or sentence overlaps with the question.
+"""What each head is shown of a page, a link, a sentence or a move.
 
-No feature names a word, so what is learnt on one corpus carries over to another. A `coverage` is
-the share of the question's words that something holds, with rare words counting more.
+The reranker says how well a text answers the question. The other features say what it cannot see
+in one text alone: which page names which, and what one page adds to another.
 """
 
 import math
-import re
 from functools import cache
-from itertools import groupby, pairwise
 
-import numpy as np
-
-from localagent.agents.aiso.heads import Numbers, Row, row
-from localagent.agents.aiso.terms import Note, Terms, spaced_words
-from localagent.retrieval.corpus import Corpus
-from localagent.retrieval.page import WORD, unqualified
+from localagent.agents.aiso.environment import SeekerEnvironment
+from localagent.agents.aiso.heads import Row, row
+from localagent.agents.aiso.moves import Move
+from localagent.agents.aiso.terms import Evidence, Terms, spaced_words
+from localagent.core.language import Rerank
+from localagent.retrieval.page import unqualified
 from localagent.retrieval.passages import Link
+from localagent.retrieval.shortlist import passages_of
 
-Evidence = dict[str, float]
-"""Titles, best first, each with the chance that the answer needs it."""
-_YEAR, _NUMBER = re.compile(r"\b(1[0-9]|20)[0-9]{2}\b"), re.compile(r"[0-9]")
-_LIFE = re.compile(r"\bborn\b|[0-9]{4} ?[-\u2013]")
-_RARE = 0.5
+CLOSELY_READ, LEAST_CHANCE = 2, 0.03
+"""The reranker scores single sentences only in the opening and in this many best passages of a
+page, and only if the page is this likely to be needed."""
+IRRELEVANT = -12.0
+_KINDS_OF_MOVE = {"search": 0, "dense": 0, "rewrite": 1, "link": 2, "answer": 3}
+"""Both searches for the question are one kind, so a policy taught without vectors can use them."""
 
 
 class Features(Terms):
-    def __init__(self, question: str, corpus: Corpus) -> None:
-        super().__init__(question, corpus)
+    def __init__(self, pages: SeekerEnvironment, rerank: Rerank) -> None:
+        super().__init__(pages)
+        self._rerank = rerank
+        self._task = [*self.kind, bool(pages.verdicts), math.log1p(len(self.asked))]
+        self.relevance, self.passages = cache(self._relevance), cache(self._passages)
         self.pair, self._own = cache(self._pair), cache(self._own_features)
-        self._toward = cache(self._toward_features)
 
-    def pairs_of(self, titles: list[str]) -> Numbers:
-        """For the filter: each passage beside each one, itself included."""
-        return np.array([[self.pair(one, other) for other in titles] for one in titles], np.float32)
+    def page_relevance(self, title: str) -> float:
+        return max(self.passages(title).values(), default=IRRELEVANT)
+
+    def sentence_relevance(self, title: str, place: int) -> float:
+        return self.relevance(f"{title}: {self.note(title).sentences[place]}")
+
+    def _relevance(self, text: str) -> float:
+        return self._rerank(self.question, [text])[0]
+
+    def _passages(self, title: str) -> dict[int, float]:
+        """For each sentence that was shown, by its place, the relevance of its passage."""
+        page, shown = self.corpus.page(title), self.note(title).sentences
+        scores: dict[int, float] = {}
+        for passage in passages_of(page) if page else ():
+            places = [sentence.sentence for sentence in passage.sentences]
+            if all(place in shown and place not in scores for place in places):
+                scores |= dict.fromkeys(places, self.relevance(passage.titled))
+        return {place: scores.get(place, IRRELEVANT) for place in shown}
+
+    def _closely_read(self, evidence: Evidence) -> dict[str, list[int]]:
+        read = {}
+        for rank, (title, chance) in enumerate(evidence.items()):
+            if (scores := self.passages(title)) and (rank == 0 or chance >= LEAST_CHANCE):
+                best = sorted(set(scores.values()))[-CLOSELY_READ:]
+                opening = next(iter(scores.values()))
+                read[title] = [at for at, score in scores.items() if score in (opening, *best)]
+        return read
 
     def _pair(self, one: str, other: str) -> Row:
         first, second = self.note(one), self.note(other)
-        shared = (first.terms & second.terms) - self.asked
         return row(
             first=self._own(one),
             second=self._own(other),
             first_to_second=self._toward(one, other),
             second_to_first=self._toward(other, one),
-            question_kind=self.kind,
+            task=self._task,
+            lead=math.tanh((self.page_relevance(one) - self.page_relevance(other)) / 4),
             same_page=one == other,
             same_name=first.name == second.name,
             joint_coverage=self.coverage(first.terms | second.terms),
-            names_coverage=self.coverage(first.name_terms | second.name_terms),
-            rare_shared=math.log1p(self.weight(t for t in shared if self.rarity(t) > _RARE)),
         )
 
     def _own_features(self, title: str) -> Row:
-        note, name = self.note(title), unqualified(title)
-        sentences = list(note.sentence_terms.values()) or [[]]
-        pairs = {pair for terms in sentences for pair in pairwise(terms)} & self.pairs
-        runs = groupby(pairwise(self.terms(self.question)), pairs.__contains__)
-        before, named, after = self.question.partition(name)
-        capitals = {
-            t for w in WORD.findall(self.question)[1:] if not w.islower() for t in self.terms(w)
-        }
+        note = self.note(title)
         return row(
+            relevance=self.page_relevance(title),
+            opening_relevance=next(iter(self.passages(title).values()), IRRELEVANT),
             coverage=self.coverage(note.terms),
             title_coverage=self.coverage(note.title_terms),
-            opening_coverage=self.coverage(sentences[0]),
-            body_coverage=self.coverage(note.terms - note.title_terms),
-            best_sentence_coverage=max(map(self.coverage, sentences)),
-            capitals_held=self.share(frozenset(capitals), note.terms),
-            word_pairs_held=len(pairs) / (len(self.pairs) or 1),
-            longest_run=math.log1p(max((len(list(run)) for held, run in runs if held), default=0)),
-            rarest_match=max(map(self.rarity, self.asked & note.terms), default=0),
             named_in_question=note.name in self.words,
-            named_exactly=bool(named),
-            name_rarity=self.weight(note.name_terms),
-            asked_name_starts_earlier=bool(named and re.search(r".\b[A-Z]\w* $", before[-40:])),
-            asked_name_ends_later=bool(named and re.match(r":? [A-Z0-9]", after)),
             name_asked=self.share(note.name_terms, self.asked),
-            has_qualifier=name != title,
-            qualifier_asked=self.share(note.title_terms - note.name_terms, self.asked),
-            first_words_asked=self.share(frozenset(sentences[0][:5]), self.asked),
-            length=math.log1p(len(note.terms)),
-            about_a_person=bool(_LIFE.search(note.sentences.get(0, ""))),
+            name_rarity=self.weight(note.name_terms),
+            qualifier_unasked=bool(note.title_terms - note.name_terms - self.asked),
         )
 
-    def _toward_features(self, one: str, other: str) -> Row:
-        """How the first passage leads to the second, and what it adds to it."""
+    def _toward(self, one: str, other: str) -> Row:
+        """How the first page leads to the second, and what it adds to it."""
         first, second = self.note(one), self.note(other)
         may_mention = one != other and second.name in first.words
         mentions = [
-            first.sentence_terms[place]
-            for place, sentence in first.sentences.items()
+            at
+            for at, sentence in first.sentences.items()
             if may_mention and second.name in spaced_words(sentence)
         ]
-        untitled = [set(terms) - first.title_terms for terms in mentions]
-        text, body = " ".join(first.sentences.values()), first.terms - first.title_terms
         return row(
             mentions_it=bool(mentions),
-            mention_coverage=max(map(self.coverage, mentions), default=0),
-            mention_coverage_past_title=max(map(self.coverage, untitled), default=0),
-            mentions_it_exactly=bool(mentions) and unqualified(other) in text,
+            mentions_it_exactly=any(unqualified(other) in first.sentences[at] for at in mentions),
+            mention_relevance=max((self.passages(one)[at] for at in mentions), default=IRRELEVANT),
             name_within_name=second.name in first.name,
-            name_held=self.share(second.name_terms, first.terms),
-            unasked_name_held=self.share(second.name_terms - self.asked, body),
+            unasked_name_held=self.share(
+                second.name_terms - self.asked, first.terms - first.title_terms
+            ),
             coverage_added=self.coverage(first.terms - second.terms),
-            coverage_added_by_name=self.coverage(first.name_terms - second.terms),
         )
+
+    def followable(self, evidence: Evidence) -> list[tuple[Link, str]]:
+        """The links that are worth scoring, each with the page that it is on."""
+        read = self._closely_read(evidence)
+        return [(one, at) for at in read for one in self.links(at) if one.sentence in read[at]]
 
     def link(self, link: Link, source: str, evidence: Evidence) -> Row:
         """Only the link and its surroundings count: the page behind it has not been read."""
         note, terms = self.note(source), frozenset(self.terms(link.text))
         sentence, end = note.sentences[link.sentence], link.start + len(link.text)
-        before, after = self.terms(sentence[: link.start]), self.terms(sentence[end:])
+        before, after = sentence[: link.start], sentence[end:]
         qualifier = frozenset(self.terms(link.target)) - terms
-        others = [chance for title, chance in evidence.items() if title != source]
+        relevance = self.sentence_relevance(source, link.sentence)
         return row(
-            question_kind=self.kind,
+            task=self._task,
             source_chance=evidence[source],
-            best_other_chance=max(others, default=0),
-            source_coverage=self.coverage(note.terms),
-            source_named=note.name in self.words,
+            best_other_chance=max((p for t, p in evidence.items() if t != source), default=0),
+            source_relevance=self.page_relevance(source),
+            sentence_relevance=relevance,
+            sentence_lag=self.page_relevance(source) - relevance,
             rarity=self.weight(terms),
-            length=len(terms),
             asked=self.share(terms, self.asked),
             in_source_title=self.share(terms, note.title_terms),
-            qualifier_asked=self.share(qualifier, self.asked),
-            qualifier_in_source=self.share(qualifier, note.terms),
             has_qualifier=bool(qualifier),
-            spells_its_target=link.text == unqualified(link.target),
-            sentence_coverage=self.coverage(set(before + after) - note.title_terms),
-            coverage_just_before=self.coverage(before[-3:]),
-            coverage_before=self.coverage(before[-8:]),
-            coverage_after=self.coverage(after[:4]),
+            qualifier_met=self.share(qualifier, self.asked | note.terms),
+            coverage_before=self.coverage(self.terms(before)[-4:]),
+            coverage_after=self.coverage(self.terms(after)[:4]),
             sentence_place=math.log1p(link.sentence),
-            opens_sentence=link.start == 0,
-            capital_follows=sentence[end + 1 : end + 2].isupper(),
-            capital_precedes=bool(re.search(r"[A-Z]\w* $", sentence[: link.start][-40:])),
-            rival_links=math.log1p(len(self.links(source))),
+            within_longer_name=after[1:2].isupper() or "".join(before.split()[-1:]).istitle(),
         )
 
-    def query_words(self, evidence: Evidence) -> dict[str, Row]:
-        """The words that a new query could use: the question's, and the best passage's."""
-        (best, chance), *rest = evidence.items()
-        note, seconds = self.note(best), self.note(rest[0][0]).terms if rest else frozenset()
-        rows: dict[str, Row] = {}
-        for place, text in [(-1, self.question), *note.sentences.items()]:
-            words = [(word, terms[0]) for word in WORD.findall(text) if (terms := self.terms(word))]
-            near = [term in self.asked and term not in note.title_terms for _, term in words]
-            overlap = self.coverage({term for _, term in words} - note.title_terms)
-            for at, (word, term) in enumerate(words):
-                if word.lower() in rows:
-                    continue
-                rows[word.lower()] = row(
-                    question_kind=self.kind,
-                    best_chance=chance,
-                    second_chance=rest[0][1] if rest else 0,
-                    best_named=note.name in self.words,
-                    best_coverage=self.coverage(note.terms),
-                    rarity=self.rarity(term),
-                    asked=term in self.asked,
-                    in_best=term in note.terms,
-                    in_best_title=term in note.title_terms,
-                    in_second=term in seconds,
-                    capitalised=word[0].isupper() and at > 0,
-                    number=word.isdigit(),
-                    sentence_place=math.log(2 + place),
-                    place_in_sentence=at / len(words),
-                    sentence_coverage=overlap,
-                    asked_words_before=sum(near[max(0, at - 5) : at]),
-                    asked_words_after=sum(near[at + 1 : at + 4]),
-                    capital_precedes=at > 1 and words[at - 1][0][0].isupper(),
-                    capital_follows=at + 1 < len(words) and words[at + 1][0][0].isupper(),
-                )
-        return rows
-
     def sentences(self, evidence: Evidence) -> dict[tuple[str, int], Row]:
+        read = self._closely_read(evidence)
+        scores = {t: {at: self.sentence_relevance(t, at) for at in read[t]} for t in read}
+        best = max((max(some.values()) for some in scores.values()), default=0)
         rows = {}
-        for rank, (title, chance) in enumerate(evidence.items()):
+        for rank, (title, own) in enumerate(scores.items()):
             note = self.note(title)
             others = [(self.note(other), p) for other, p in evidence.items() if other != title]
-            for place in note.sentences:
+            elsewhere = others[0][0].terms if others else frozenset()
+            for place, relevance in own.items():
+                terms, words = set(note.sentence_terms[place]), spaced_words(note.sentences[place])
+                rest = [some for at, some in note.sentence_terms.items() if at != place]
+                rival = max((score for at, score in own.items() if at != place), default=IRRELEVANT)
                 rows[title, place] = row(
-                    page_chance=chance,
+                    task=self._task,
+                    page=self._own(title),
+                    page_chance=evidence[title],
                     page_rank=rank,
                     best_other_chance=others[0][1] if others else 0,
-                    question_kind=self.kind,
-                    page=self._own(title),
-                    sentence=self._sentence(note, place, others),
+                    relevance=relevance,
+                    lag_behind_best=best - relevance,
+                    lead_on_its_page=math.tanh((relevance - rival) / 4),
+                    passage_lag=self.page_relevance(title) - self.passages(title)[place],
+                    passage_lead=self.passages(title)[place] - relevance,
+                    first=place == 0,
+                    place=math.log1p(place),
+                    length=math.log1p(len(terms)),
+                    coverage_past_title=self.coverage(terms - note.title_terms),
+                    coverage_past_rest=self.coverage(terms.difference(*rest)),
+                    coverage_past_other_page=self.coverage(terms - elsewhere),
+                    names_evidence=max((p for o, p in others if o.name in words), default=0),
+                    named_by_evidence=max(
+                        (p for o, p in others if note.name in o.words), default=0
+                    ),
+                    has_number=any(map(str.isdigit, words)),
                 )
         return rows
 
-    def _sentence(self, note: Note, place: int, others: list[tuple[Note, float]]) -> Row:
-        text, ordered = note.sentences[place], note.sentence_terms[place]
-        terms, words = frozenset(ordered), spaced_words(text)
-        earlier = [set(some) for at, some in note.sentence_terms.items() if at < place]
-        rest = [set(some) for at, some in note.sentence_terms.items() if at != place]
-        elsewhere = others[0][0].terms if others else frozenset()
-        past_title = self.coverage(terms - note.title_terms)
-        rival = max((self.coverage(some - note.title_terms) for some in rest), default=0)
-        names_held = (p * self.share(other.name_terms, terms) for other, p in others)
+    def move(self, move: Move, earlier: list[Move], evidence: Evidence, gained: float) -> Row:
+        """`gained` is the chance of the best page that the last move showed."""
+        titles = list(evidence)[:2]
+        notes, kinds = [self.note(title) for title in titles], range(4)
+        done = [_KINDS_OF_MOVE[one.function] for one in earlier]
         return row(
-            first=place == 0,
-            second=place == 1,
-            place=math.log1p(place),
-            other_sentences=math.log1p(len(rest)),
-            length=math.log1p(len(terms)),
-            coverage=self.coverage(terms),
-            coverage_past_title=past_title,
-            coverage_past_earlier=self.coverage(terms.difference(*earlier)),
-            coverage_past_rest=self.coverage(terms.difference(*rest)),
-            coverage_past_other_page=self.coverage(terms - elsewhere),
-            lead_over_rest=past_title - rival,
-            word_pairs_held=len(self.pairs & set(pairwise(ordered))) / (len(self.pairs) or 1),
-            names_evidence=max((p for other, p in others if other.name in words), default=0),
-            page_names_evidence=max((p for o, p in others if o.name in note.words), default=0),
-            partly_names_evidence=max(names_held, default=0),
-            named_by_evidence=max((p for o, p in others if note.name in o.words), default=0),
-            has_year=bool(_YEAR.search(text)),
-            has_number=bool(_NUMBER.search(_YEAR.sub("", text))),
-            capitals=math.log1p(sum(word[0].isupper() for word in WORD.findall(text)[1:])),
+            task=self._task,
+            kind=[_KINDS_OF_MOVE[move.function] == kind for kind in kinds],
+            promise=move.promise,
+            uses_of_function=sum(one.function == move.function for one in earlier),
+            uses_of_move=earlier.count(move),
+            uses_of_each_kind=[done.count(kind) for kind in kinds[:-1]],
+            best_chances=[*evidence.values(), 0, 0, 0][:3],
+            their_relevance=[*map(self.page_relevance, titles), IRRELEVANT, IRRELEVANT][:2],
+            last_gain=gained,
+            coverage=self.coverage(term for note in notes for term in note.terms),
+            named_in_question=sum(note.name in self.words for note in notes),
+            naming_each_other=sum(a.name in b.words for a in notes for b in notes if a is not b),
         )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-FEATURES_FORMAT = 1
+FEATURES_FORMAT = 2
 """Adapters record this. A change to what a head is shown needs a new number, and keeps the old."""
 Numbers = NDArray[np.float32]
 Row = list[float]

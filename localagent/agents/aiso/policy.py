@@ -1,27 +1,32 @@
 """The seeker and the reader, as a policy for the one loop."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import math
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
+from localagent.agents.aiso.answering import Answer, best_answer, signs
 from localagent.agents.aiso.environment import SeekerEnvironment
 from localagent.agents.aiso.features import Features
-from localagent.agents.aiso.heads import FEATURES_FORMAT, Head
-from localagent.agents.aiso.reader import REPLIES, UNANSWERABLE, Reader, grounded, prompt, to_read
-from localagent.agents.aiso.seeker import Move, Seeker
+from localagent.agents.aiso.heads import FEATURES_FORMAT, Head, Heads
+from localagent.agents.aiso.moves import Move
+from localagent.agents.aiso.overlap import Overlap
+from localagent.agents.aiso.reader import Reader
+from localagent.agents.aiso.seeker import Seeker
 from localagent.agents.job import Job
 from localagent.core.environment import FINISH
-from localagent.core.episode import Attempt, Support
+from localagent.core.episode import Attempt
+from localagent.core.language import Rerank
 from localagent.core.policy import Decision, Options
 from localagent.core.validate import from_stored
+from localagent.llm.catalogue import RERANKER, find_model
 from localagent.llm.spec import ModelSpec
 from localagent.system.files import check_format
 
-SUPPORTING = 0.4
-"""A sentence is cited if it is this likely to support the answer."""
+_MOST_DOUBT = math.log(0.7 / 0.3)
+"""With no confidence head, the reader's own doubt decides: it answers unless 70% sure of none."""
 
 
 class AisoCard(BaseModel):
@@ -31,40 +36,58 @@ class AisoCard(BaseModel):
     heads: dict[str, list[list[Any]]]
 
 
+@dataclass(frozen=True)
 class Aiso:
-    """An adapter's heads, and the T5 that it adapts."""
+    """The trained parts. Adapters of features 1 have no use for `rerank`."""
 
-    def __init__(self, spec: ModelSpec) -> None:
-        from localagent.llm.encoders import T5
+    heads: Heads
+    reader: Reader
+    rerank: Rerank | None
+    caution: float
 
-        adapter = spec.read_adapter()
+    @classmethod
+    def load(cls, spec: ModelSpec) -> "Aiso":
+        from localagent.llm.encoders import T5, Reranker
+
+        adapter, hardware = spec.read_adapter(), (spec.threads, spec.gpu_layers)
         assert adapter and adapter.card
         where = f"The card in {adapter.path}"
         card = from_stored(AisoCard, adapter.card.model_extra, where, "Teach it again.")
         check_format(card.features_format, FEATURES_FORMAT, adapter.path)
-        self.heads = {name: Head(layers) for name, layers in card.heads.items()}
-        self.caution: float = adapter.card.recipe["caution"]
-        self.reader = Reader(T5(Path(spec.model), adapter, spec.threads, spec.gpu_layers))
+        reranks = card.features_format >= 2
+        return cls(
+            {name: Head(layers) for name, layers in card.heads.items()},
+            Reader(T5(Path(spec.model), adapter, *hardware)),
+            Reranker(find_model(RERANKER, offline=True), *hardware) if reranks else None,
+            adapter.card.recipe["caution"],
+        )
 
     def attempt(self, job: Job) -> Attempt:
-        task = SeekerEnvironment(job.environment)
+        return AisoPolicy(self, job).play()
+
+
+class AisoPolicy:
+    """For one task. `answer` is the reader's best, whether or not it was given."""
+
+    def __init__(self, aiso: Aiso, job: Job) -> None:
+        self._aiso, self._settings = aiso, job.settings
+        self._pages = pages = SeekerEnvironment(job.environment, job.settings)
+        self._job = replace(job, environment=pages)
         without = set(job.settings.without.split(","))
-        if not task.corpus.store.embedder:
+        if not pages.corpus.store.embedder:
             without.add("dense")
-        seeker = Seeker(Features(task.text, task.corpus), self.heads, without)
-        policy = _Policy(self, seeker, task.verdicts)
-        attempt = replace(job, environment=task).play(policy, "aiso")
-        return replace(attempt, evidence=tuple(seeker.evidence), support=policy.support)
-
-
-class _Policy:
-    def __init__(self, aiso: Aiso, seeker: Seeker, verdicts: Sequence[str]) -> None:
-        self._aiso, self._seeker, self._verdicts = aiso, seeker, verdicts
+        features = Features(pages, aiso.rerank) if aiso.rerank else Overlap(pages)
+        self.seeker = Seeker(features, aiso.heads, without)
+        self.answer: Answer | None = None
         self._move = Move("answer")
-        self.support: tuple[Support, ...] = ()
+
+    def play(self) -> Attempt:
+        attempt = self._job.play(self, "aiso")
+        support = self.answer.support if self.answer and attempt.answer else ()
+        return replace(attempt, evidence=tuple(self.seeker.evidence), support=support)
 
     def __call__(self, attempt: Attempt, options: Options) -> Decision | None:
-        seeker = self._seeker
+        seeker = self.seeker
         if attempt.steps:
             seeker.learn(self._move, attempt.steps[-1])
         held = "; ".join(f"{title} ({chance:.2f})" for title, chance in seeker.evidence.items())
@@ -73,23 +96,25 @@ class _Policy:
         self._move = Move("answer") if forced else seeker.choose(self._aiso.caution)
         if self._move.function != "answer":
             return Decision(thought, self._move.action)
-        answer, read, written = self._answer()
-        return Decision(thought, f"{FINISH}[{answer}]", read, written) if answer else None
+        answer = self.answer = best_answer(seeker, self._aiso.reader, self._pages.verdicts)
+        if answer.text is None:
+            return None
+        if not self._pages.verdicts:  # A claim has NOT ENOUGH INFO.
+            chance = self._confidence(answer)
+            if self._settings.abstain and self._is_doubtful(answer, chance):
+                return None
+            thought += "" if chance is None else f" Confidence: {chance:.2f}."
+        reply = answer.reply
+        return Decision(
+            thought, f"{FINISH}[{answer.text}]", reply.tokens_read, reply.tokens_written
+        )
 
-    def _answer(self) -> tuple[str | None, int, int]:
-        chances, claim = self._seeker.sentences(), bool(self._verdicts)
-        sentences = to_read(self._seeker, chances)
-        text = prompt(self._seeker.features.question, sentences, claim)
-        reply, *tokens = self._aiso.reader.reply(text, claim) if sentences else (UNANSWERABLE, 0, 0)
-        answer, source = None, None
-        if claim:
-            answer = self._verdicts[REPLIES.index(reply)]
-        elif reply.lower() in REPLIES[:2]:
-            answer = reply.lower()
-        elif reply != UNANSWERABLE:
-            answer, source = grounded(reply, sentences) or (None, None)
-        if answer and reply != UNANSWERABLE:
-            least = min(SUPPORTING, max(chances.values()))
-            cited = (s for s in sentences if chances[s.title, s.sentence] >= least or s is source)
-            self.support = tuple(cited)
-        return answer, tokens[0], tokens[1]
+    def _confidence(self, answer: Answer) -> float | None:
+        """The chance that the answer is right, if the adapter was calibrated."""
+        head = self._aiso.heads.get("confidence")
+        return head.chances([signs(answer, self.seeker)])[0] if head else None
+
+    def _is_doubtful(self, answer: Answer, chance: float | None) -> bool:
+        if chance is None:
+            return answer.reply.doubt >= _MOST_DOUBT
+        return chance < self._settings.confidence

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -17,11 +18,10 @@ if TYPE_CHECKING:
 
 WORDS_READ, ANSWER_TOKENS = 130, 24
 LEAST_CHANCE = 0.02
-DOUBT = 0.7
-"""The reader gives no answer when it is this sure that the text holds none."""
 UNANSWERABLE = "unanswerable"
 REPLIES = ("yes", "no", UNANSWERABLE)
 """What the reader says of a claim, in the order of the verdicts."""
+CLAIM_MARK = "Is this true?"
 _CLOSE_ENOUGH = 0.75
 _LONGEST_QUESTION, _LONGEST_SENTENCE = 500, 700
 
@@ -47,7 +47,7 @@ def prompt(text: str, sentences: list[Support], claim: bool) -> str:
         opening = pages.get(sentence.title, f"{unqualified(sentence.title)}:")
         pages[sentence.title] = f"{opening} {sentence.text[:_LONGEST_SENTENCE]}"
     text = text[:_LONGEST_QUESTION]
-    asking = f"Is this true? {text} Say yes, no or" if claim else f"Question: {text} Answer, or say"
+    asking = f"{CLAIM_MARK} {text} Say yes, no or" if claim else f"Question: {text} Answer, or say"
     return spellable(f"{' '.join(pages.values())} {asking} {UNANSWERABLE}.")
 
 
@@ -75,19 +75,33 @@ def grounded(reply: str, sentences: list[Support]) -> tuple[str, Support] | None
     return found
 
 
+@dataclass(frozen=True)
+class Reply:
+    """`doubt` is the log-odds that the text holds no answer. The `log_probability` of the reply
+    assumes that it holds one."""
+
+    text: str
+    doubt: float = 0.0
+    log_probability: float = 0.0
+    tokens_read: int = 0
+    tokens_written: int = 0
+
+
 class Reader:
     def __init__(self, model: "T5") -> None:
         self._model = model
         self._firsts = [model.tokenise(reply)[0] for reply in REPLIES]
         self.reply = lru_cache(maxsize=64)(self._reply)
 
-    def _reply(self, prompt: str, claim: bool) -> tuple[str, int, int]:
-        """The reply, and the tokens read and written."""
+    def _reply(self, prompt: str, claim: bool) -> Reply:
+        """A claim gets one of `REPLIES`. A question gets its likeliest answer, however doubtful."""
         tokens = self._model.tokenise(prompt)
-        logits = self._model.begin(tokens).copy()
+        logits, unanswerable = self._model.begin(tokens).copy(), self._firsts[-1]
+        verdict = REPLIES[int(logits[self._firsts].argmax())]
+        against, logits[unanswerable] = float(logits[unanswerable]), -np.inf
+        in_favour = float(np.logaddexp.reduce(logits))
         if claim:
-            return REPLIES[int(logits[self._firsts].argmax())], len(tokens), 1
-        if np.exp(logits[self._firsts[-1]] - np.logaddexp.reduce(logits)) < DOUBT:
-            logits[self._firsts[-1]] = -np.inf
-        text, written = self._model.go_on(int(logits.argmax()), ANSWER_TOKENS)
-        return text, len(tokens), written
+            return Reply(verdict, against - in_favour, 0.0, len(tokens), 1)
+        text, written, rest = self._model.go_on(int(logits.argmax()), ANSWER_TOKENS, tokens)
+        first = float(logits.max()) - in_favour
+        return Reply(text, against - in_favour, first + rest, len(tokens), written)

@@ -5,38 +5,26 @@ a query and a link, and the policy picks among those, the question's own searche
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from localagent.agents.aiso.features import Evidence, Features
-from localagent.agents.aiso.heads import Heads, Row, row, sigmoid
+from localagent.agents.aiso.features import Features
+from localagent.agents.aiso.heads import Heads, Numbers, Row, sigmoid
+from localagent.agents.aiso.moves import Move
+from localagent.agents.aiso.overlap import Overlap
+from localagent.agents.aiso.queries import query_words
+from localagent.agents.aiso.terms import EVIDENCE, Evidence
 from localagent.core.episode import Step
 
-EVIDENCE, QUERY_WORDS = 4, 8
-FUNCTIONS = ("search", "rewrite", "dense", "link", "answer")
-"""`search` and `dense` take the question as it is. `rewrite` is a search with a trained query."""
-
-
-@dataclass(frozen=True)
-class Move:
-    function: str
-    argument: str = ""
-    promise: float = 0.0
-
-    @property
-    def verb(self) -> str:
-        return "search" if self.function == "rewrite" else self.function
-
-    @property
-    def action(self) -> str:
-        return f"{self.verb}[{self.argument}]"
+QUERY_WORDS = 8
 
 
 class Seeker:
     """`without` names the functions, or the `filter`, to do without."""
 
-    def __init__(self, features: Features, heads: Heads, without: Collection[str] = ()) -> None:
+    def __init__(
+        self, features: Features | Overlap, heads: Heads, without: Collection[str] = ()
+    ) -> None:
         self.features, self._heads, self._without = features, heads, without
         self.evidence: Evidence = {}
         self.seen: set[str] = set()
@@ -59,10 +47,14 @@ class Seeker:
             self.evidence = dict.fromkeys(titles, 0.5)
         elif titles:
             # Each passage is lifted by its best partner, and lowered by its strongest rival.
-            scores = self._heads["filter"](self.features.pairs_of(titles))
+            scores = self._heads["filter"](self.pairs(titles))
             partner, rival = np.logaddexp.reduce(scores, axis=1).T
             ranked = sorted(zip(titles, sigmoid(partner - rival), strict=True), key=lambda p: -p[1])
             self.evidence = dict(ranked[:EVIDENCE])
+
+    def pairs(self, titles: list[str]) -> Numbers:
+        """What the filter is shown: each page beside each one, itself included."""
+        return np.array([[self.features.pair(a, b) for b in titles] for a in titles], np.float32)
 
     def moves(self) -> dict[Move, Row]:
         """What could be done now, each with what the policy is shown of it."""
@@ -76,7 +68,8 @@ class Seeker:
         ]
         if self._moves or not moves:
             moves.append(Move("answer"))
-        return {move: self._describe(move) for move in moves}
+        state = self._moves, self.evidence, self._gained
+        return {move: self.features.move(move, *state) for move in moves}
 
     def choose(self, caution: float) -> Move:
         """`caution` is taken off the logit of answering, since a step costs less than an error."""
@@ -88,8 +81,7 @@ class Seeker:
     def links(self) -> list[tuple[str, Row]]:
         return [
             (link.target, self.features.link(link, source, self.evidence))
-            for source in list(self.evidence)[:EVIDENCE]
-            for link in self.features.links(source)
+            for link, source in self.features.followable(self.evidence)
             if link.target not in self.seen
         ]
 
@@ -105,7 +97,7 @@ class Seeker:
 
     def _query(self) -> list[Move]:
         """The rare words that the missing page most likely holds, in their own order."""
-        rows = self.features.query_words(self.evidence) if self.evidence else {}
+        rows = query_words(self.features, self.evidence) if self.evidence else {}
         chances = self._heads["query"].chances(list(rows.values()))
         worth = {
             word: chance * self.features.weight(self.features.terms(word))
@@ -114,21 +106,3 @@ class Seeker:
         best = sorted(worth, key=worth.__getitem__, reverse=True)[:QUERY_WORDS]
         query = " ".join(word for word in rows if word in best)
         return [Move("rewrite", query, sum(worth[word] for word in best))] if best else []
-
-    def _describe(self, move: Move) -> Row:
-        titles, features = list(self.evidence)[:2], self.features
-        notes = [features.note(title) for title in titles]
-        done = [earlier.function for earlier in self._moves]
-        return row(
-            function=[move.function == function for function in FUNCTIONS],
-            promise=move.promise,
-            uses_of_function=done.count(move.function),
-            uses_of_move=self._moves.count(move),
-            uses_of_each=[done.count(function) for function in FUNCTIONS[:-1]],
-            best_chances=[*self.evidence.values(), 0, 0, 0][:3],
-            last_gain=self._gained,
-            question_kind=features.kind,
-            coverage=features.coverage(term for note in notes for term in note.terms),
-            named_in_question=sum(note.name in features.words for note in notes),
-            naming_each_other=sum(a.name in b.words for a in notes for b in notes if a is not b),
-        )

@@ -47,11 +47,12 @@ def _support_scores(task: Task, episode: Episode) -> Scores:
 
 AISO = Strategy(
     lambda job: Episode(job.id, (job.player.attempt(job),)),
+    settings=("without", "passages", "confidence", "abstain", "broad", "reranker hash"),
     only_answers=True,
     adapter="aiso",
     worlds=("questions", "claims"),
     course="localagent.teaching.aiso.course:teach_aiso",
-    load=Aiso,
+    load=Aiso.load,
     check=_check,
     environment=SeekerEnvironment,
     # Only AISO uses an index's vectors, which the index's hash leaves out.

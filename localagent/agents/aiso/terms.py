@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
-from localagent.retrieval.corpus import Corpus
+from localagent.agents.aiso.environment import SeekerEnvironment
 from localagent.retrieval.page import name_key, plain_words
-from localagent.retrieval.passages import Link, links, passage
+from localagent.retrieval.passages import Link, links
 
+EVIDENCE = 4
+Evidence = dict[str, float]
+"""At most that many titles, best first, each with the chance that the answer needs it."""
 _KINDS = {
     "yes or no": r"^(are|is|was|were|do|does|did|have|has|can)\b",
     "a choice": r"\bor\b",
@@ -40,7 +43,10 @@ class Note:
 
 
 class Terms:
-    def __init__(self, question: str, corpus: Corpus) -> None:
+    """A `coverage` is the share of the question's words that something holds."""
+
+    def __init__(self, pages: SeekerEnvironment) -> None:
+        question, corpus, self._excerpt = pages.text, pages.corpus, pages.excerpt
         self.question, self.corpus, self.terms = question, corpus, cache(corpus.store.terms)
         self.words = spaced_words(question)
         self.asked = frozenset(self.terms(question))
@@ -67,7 +73,7 @@ class Terms:
 
     def _note(self, title: str) -> Note:
         page = self.corpus.page(title)
-        sentences = passage(page, self.question, self.corpus) if page else {}
+        sentences = self._excerpt(page) if page else {}
         terms = {place: self.terms(sentence) for place, sentence in sentences.items()}
         name, title_terms = name_key(title), frozenset(self.terms(title))
         return Note(

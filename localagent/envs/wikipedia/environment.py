@@ -17,6 +17,7 @@ from localagent.retrieval.page import Page, clean, title_key
 from localagent.retrieval.shortlist import sentences_of
 
 VERDICTS = ("SUPPORTS", "REFUTES", "NOT ENOUGH INFO")
+CLAIM = "Claim:"
 NEAR_MISSES = ("passages", "titles")
 PASSAGES, TITLES = 3, 5
 _FOCUSED = {"search": "focused", "max_steps": 4, "thought_tokens": 32}
@@ -50,7 +51,7 @@ class Wikipedia:
             raise LocalAgentError(f"The {'claim' if claim else 'question'} is empty. Write one.")
         if near_miss not in NEAR_MISSES:
             raise LocalAgentError(f"near_miss is {near_miss!r}. Choose passages or titles.")
-        self.task_id = f"{'Claim' if claim else 'Question'}: {clean(text)}"
+        self.task_id = f"{CLAIM if claim else 'Question:'} {clean(text)}"
         self.briefing = wikipedia_briefing("claims" if claim else "questions", near_miss)
         self.corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
         self.language = self.corpus.store.stemmer
@@ -71,10 +72,19 @@ class Wikipedia:
         text, sources = self._search(argument) if action.verb == "search" else self._find(argument)
         return Observation(text, self._verbs, sources=tuple(sources))
 
-    def focused(self, rerank: Rerank | None, abstain: bool) -> FocusedWikipedia:
+    def focused(
+        self, rerank: Rerank | None, abstain: bool, broad: bool = False
+    ) -> FocusedWikipedia:
         """The same task, with the focused search."""
         return FocusedWikipedia(
-            self.task_id, self.text, self.corpus, self.briefing, self._verbs[-1], rerank, abstain
+            self.task_id,
+            self.text,
+            self.corpus,
+            self.briefing,
+            self._verbs[-1],
+            rerank,
+            abstain,
+            broad,
         )
 
     def cite(self, attempt: Attempt) -> Attempt:

@@ -52,10 +52,11 @@ class FocusedWikipedia:
         finish: Verb,
         rerank: Rerank | None,
         abstain: bool,
+        broad: bool,
     ) -> None:
         self.task_id, self.briefing = task, briefing
         self._text, self._corpus, self._reranker = text, corpus, rerank
-        self._forced = not abstain
+        self._forced, self._broad = not abstain, broad
         self._abstains = abstain and not finish.parameters  # A claim has NOT ENOUGH INFO.
         self._verbs = (*_READING, finish, *([_GIVE_UP] if self._abstains else []))
         self.reset()
@@ -137,7 +138,7 @@ class FocusedWikipedia:
         return self._show(found[:1], "", f"Nothing more in {title}.")
 
     def _found(self, query: str, limit: int) -> list[Passage]:
-        pages = self._corpus.store.ranked(query, PAGES)
+        pages = self._corpus.store.ranked(query, PAGES, broad=self._broad)
         articles = [(score, page) for score, page in pages if not page.candidates]
         articles = articles or [(0.0, page) for page in self._corpus.suggest(query)]
         return self._unread(shortlist(self._corpus.store, query, articles))[:limit]

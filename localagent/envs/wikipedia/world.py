@@ -45,12 +45,14 @@ def _check(selection: Selection, acts: bool) -> Selection:
 
 
 def _defaults(selection: Selection, settings: Settings, claim: bool) -> dict[str, Any]:
-    if settings.search == "plain":
+    if settings.search == "plain" and not settings.confidence:
         return {}
-    english = Corpus(selection.corpus).store.stemmer == "english"
     # HotpotQA names each question's evidence, so none of its questions is unanswerable.
-    answerable = all(task.facts for task in _tasks(selection, claim)[0])
-    return {"rerank": settings.rerank and english and has_reranker(), "abstain": not answerable}
+    abstain = not all(task.facts for task in _tasks(selection, claim)[0])
+    if settings.search == "plain":
+        return {"abstain": abstain}
+    english = Corpus(selection.corpus).store.stemmer == "english"
+    return {"rerank": settings.rerank and english and has_reranker(), "abstain": abstain}
 
 
 def _world(name: str, **scoring: Any) -> World:

@@ -1,40 +1,44 @@
-"""Following an AISO recipe: the filter, the arguments, the policy, the sentences, the reader.
-
-Each part learns in the states that the parts before it produce.
-"""
+"""Following an AISO recipe: the seeker's heads, then the reader, then the confidence."""
 
 import hashlib
 import json
 import random
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from localagent.agents.aiso.heads import FEATURES_FORMAT, Head
-from localagent.agents.aiso.reader import REPLIES, UNANSWERABLE, prompt, spellable, to_read
-from localagent.agents.aiso.seeker import Seeker
+from localagent.agents.aiso.heads import FEATURES_FORMAT
+from localagent.agents.aiso.reader import CLAIM_MARK
 from localagent.agents.choices import checked
 from localagent.agents.prompt import PROMPT_FORMAT
-from localagent.core.answers import normalise
-from localagent.core.episode import Support
 from localagent.core.errors import LocalAgentError
 from localagent.core.settings import derive_seed
 from localagent.core.validate import from_table
-from localagent.envs.wikipedia.environment import VERDICTS
+from localagent.envs.wikipedia.tasks import question_tasks
 from localagent.llm.adapter import Base, Card
-from localagent.llm.catalogue import find_model
-from localagent.retrieval.formats.rows import fever_text
+from localagent.llm.catalogue import RERANKER, find_model
+from localagent.llm.spec import ModelSpec
+from localagent.llm.threads import default_threads
 from localagent.system.files import parse_json, sha256_of, write_json
 from localagent.system.progress import Progress
-from localagent.system.rows import read_records
-from localagent.teaching.questions import data_files, pooled_questions
+from localagent.teaching.questions import (
+    data_files,
+    drawn_tasks,
+    indexed,
+    limited_files,
+    pooled_corpus,
+)
 from localagent.teaching.recipe import RECIPE_FORMAT
+from localagent.teaching.threads import one_a_thread
 from localagent.teaching.training import OutOfTime, Training, workplace
 
+if TYPE_CHECKING:
+    from localagent.llm.encoders import T5
+    from localagent.teaching.aiso.reading import ReadingStudent
+    from localagent.teaching.aiso.seeking import Reading
+
 _BATCH = 8
-Reading = tuple[str, str]
-"""A prompt for the reader, and the right reply."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,9 @@ class AisoRecipe:
     settings: dict[str, Any]
     format: int = RECIPE_FORMAT
     claims: list[str] = field(default_factory=list)
+    pages: list[str] = field(default_factory=list)
+    limits: dict[str, int] = field(default_factory=dict)
+    calibration: list[str] = field(default_factory=list)
     dense: bool = False
     seed: int = 0
     caution: float = 0.0
@@ -66,126 +73,115 @@ def teach_aiso(
     progress: Progress,
 ) -> Card:
     recipe = from_table(AisoRecipe, table, path)
-    checked(recipe.settings)
     if not (recipe.questions and recipe.reader_questions > 0 and 1 <= recipe.rank <= 256):
         raise LocalAgentError(f"{path} needs questions, reader_questions, and a rank up to 256.")
-    questions, claims = data_files(recipe.questions, data), data_files(recipe.claims, data)
-    training = Training(recipe.minutes if minutes is None else minutes, progress)
+    course = _Course(recipe, data, progress)
     with workplace(out) as work:
+        return course.follow(work, out, recipe.minutes if minutes is None else minutes)
+
+
+class _Course:
+    def __init__(self, recipe: AisoRecipe, data: Path, progress: Progress) -> None:
+        self.recipe, self.progress, self.settings = recipe, progress, checked(recipe.settings)
+        # A file of claims may be huge, and gives at most what the reader can use.
+        limits = dict.fromkeys(recipe.claims, max(0, recipe.reader_claims)) | recipe.limits
+        self.files = limited_files([*recipe.questions, *recipe.claims], limits, data)
+        self.pages = data_files(recipe.pages, data)
+        self.calibration = data_files(recipe.calibration, data)
+
+    def follow(self, work: Path, out: Path, minutes: float | None) -> Card:
         from localagent.llm.encoders import T5
-        from localagent.teaching.aiso.reading import Example, ReadingStudent
+        from localagent.teaching.relevance import RememberedScores
 
-        base = T5(find_model(recipe.base, progress=progress), None)
-        seeking = [recipe.dense, recipe.seed, recipe.misled, *map(sha256_of, questions)]
-        learnt = work / f"heads-{_digest(seeking)}.json"
-        if not learnt.exists():
-            write_json(learnt, teach_heads(recipe, questions, work, progress))
-        heads, readings = parse_json(learnt.read_text(), learnt)
-
-        rng = random.Random(derive_seed(recipe.seed, "reader"))
-        readings = rng.sample(readings, min(recipe.reader_questions, len(readings)))
-        readings += _claim_readings(claims, recipe.reader_claims, rng)
-        examples = [Example(base.tokenise(text), base.tokenise(reply)) for text, reply in readings]
-        rng.shuffle(examples)
-        batches = [examples[start : start + _BATCH] for start in range(0, len(examples), _BATCH)]
-        student = ReadingStudent(base.path, recipe.rank, recipe.seed)
-        identity = [readings, recipe.rank, recipe.learning_rate, base.header.fingerprint]
-        checkpoint = work / f"reader-{_digest(identity)}.pt"
-        if checkpoint.exists():
-            training.position = student.learner.restore(checkpoint)
-        complete = True
-        try:
-            training.run(
-                "The reader",
-                batches,
-                recipe.learning_rate,
-                student.learn,
-                lambda position: student.learner.save(checkpoint, position),
-            )
-        except OutOfTime:
-            complete = False
+        recipe, self.work, training = self.recipe, work, Training(minutes, self.progress)
+        base = T5(find_model(recipe.base, progress=self.progress), None)
+        self.scores = RememberedScores(find_model(RERANKER), work / "relevance.jsonl")
+        heads, readings = self._seeker()
+        student, complete = self._reader(base, readings, training)
         card = Card(
             base=Base(name=recipe.base, fingerprint=base.header.fingerprint),
             prompt_format=PROMPT_FORMAT,
             environment="questions",
+            needs=["reranker"],
             settings=recipe.settings,
             recipe=asdict(recipe),
             training=training.figures(complete),
         ).model_copy(update={"features_format": FEATURES_FORMAT})
+        if self.calibration and complete:
+            student.export(draft := work / "student.gguf", card.model_dump() | {"heads": heads})
+            spec = ModelSpec(str(base.path), str(draft), threads=1)
+            heads["confidence"] = self._confidence(spec, heads)
         student.export(out, card.model_dump() | {"heads": heads})
         return card
 
+    def _seeker(self) -> tuple[dict[str, Any], list["Reading"]]:
+        from localagent.teaching.aiso.oracle import Lesson
+        from localagent.teaching.aiso.seeking import teach_heads
 
-def teach_heads(
-    recipe: AisoRecipe, files: Sequence[Path], work: Path, progress: Progress
-) -> tuple[dict[str, Any], list[Reading]]:
-    """The heads' layers, and what the reader would be given for each question."""
-    from localagent.teaching.aiso import fitting
-    from localagent.teaching.aiso.oracle import Lesson
+        recipe, settings, files = self.recipe, self.settings, self.files
+        shown = [FEATURES_FORMAT, settings.broad, settings.passages, *map(sha256_of, self.pages)]
+        drawn = [recipe.dense, recipe.seed, recipe.misled, *map(sha256_of, files), *files.values()]
+        learnt = self.work / f"heads-{_digest([shown, drawn])}.json"
+        if not learnt.exists():
+            corpus = pooled_corpus([*files], self.pages, self.work, self.progress, recipe.dense)
+            lessons = [
+                Lesson(task, corpus, settings, self.scores, derive_seed(recipe.seed, task.id))
+                for task in drawn_tasks(files, corpus, recipe.seed, recipe.misled)
+            ]
+            threads = 1 if recipe.dense else default_threads()  # There is only one embedder.
+            write_json(learnt, teach_heads(lessons, recipe.seed, threads, self.progress))
+            self.scores.save()
+        heads, readings = parse_json(learnt.read_text(), learnt)
+        return heads, readings
 
-    tasks, corpus = pooled_questions(files, work, progress, recipe.dense)
-    layers: dict[str, Any] = {}
-    heads: dict[str, Head] = {}
+    def _reader(
+        self, base: "T5", readings: list["Reading"], training: Training
+    ) -> tuple["ReadingStudent", bool]:
+        """The student, and whether it came to the end in time."""
+        from localagent.teaching.aiso.reading import Example, ReadingStudent
 
-    def each(label: str, items: Sequence[Any]) -> Iterable[Any]:
-        for number, item in enumerate(items, 1):
-            yield item
-            progress(label, number, len(items))
-
-    def learn(name: str, groups: Sequence[fitting.Group], loss: fitting.Loss, epochs: int) -> None:
-        if not any(len(labels) for _, labels in groups):
-            raise LocalAgentError(f"The questions give the {name} nothing to learn from. Add more.")
-        layers[name] = fitting.fit(groups, loss, epochs, derive_seed(recipe.seed, name))
-        heads[name] = Head(layers[name])
-
-    lessons = [Lesson(t, corpus, derive_seed(recipe.seed, t.id)) for t in each("Searching", tasks)]
-    mixes = [group for lesson in each("The filter", lessons) for group in lesson.for_the_filter()]
-    learn("filter", mixes, fitting.partner_less_rival, 3)
-    pairs = [
-        pair for one in each("The arguments", lessons) for pair in one.for_the_arguments(heads)
-    ]
-    learn("link", [link for link, _ in pairs], fitting.each_row, 6)
-    learn("query", [query for _, query in pairs], fitting.each_row, 6)
-    walks = [(lesson, *lesson.for_the_policy(heads)) for lesson in each("The policy", lessons)]
-    learn("policy", [state for _, states, _ in walks for state in states], fitting.any_right_one, 4)
-    learn("sentence", [one.for_the_sentences(end) for one, _, end in walks], fitting.each_row, 10)
-
-    rng, readings = random.Random(derive_seed(recipe.seed, "misled")), []
-    for lesson, _, end in walks:
-        seeker = lesson.misled(heads) if rng.random() < recipe.misled else end
-        readings.append(_reading(seeker, lesson.task.gold or "", lesson.gold))
-    return layers, readings
-
-
-def _reading(seeker: Seeker, answer: str, gold: list[str]) -> Reading:
-    sentences = to_read(seeker, seeker.sentences())
-    shown = normalise(" ".join(f"{sentence.title} {sentence.text}" for sentence in sentences))
-    quoted = answer in REPLIES or normalise(answer) in shown
-    answerable = quoted and any(sentence.title in gold for sentence in sentences)
-    text = prompt(seeker.features.question, sentences, claim=False)
-    return text, spellable(answer) if answerable else UNANSWERABLE
-
-
-def _claim_readings(files: Sequence[Path], count: int, rng: random.Random) -> list[Reading]:
-    """Equally many of each verdict. With another claim's evidence, a claim cannot be judged."""
-    rows: dict[str, list[tuple[str, list[Support]]]] = {verdict: [] for verdict in VERDICTS[:2]}
-    for where, row in (
-        entry for file in files for entry in read_records(file, "claims", ["claim"])
-    ):
+        recipe, rng = self.recipe, random.Random(derive_seed(self.recipe.seed, "reader"))
+        questions = [one for one in readings if CLAIM_MARK not in one[0]][: recipe.reader_questions]
+        claims = [one for one in readings if CLAIM_MARK in one[0]][: max(0, recipe.reader_claims)]
+        readings = rng.sample(questions + claims, len(questions + claims))
+        examples = [Example(base.tokenise(text), base.tokenise(reply)) for text, reply in readings]
+        batches = [examples[start : start + _BATCH] for start in range(0, len(examples), _BATCH)]
+        student = ReadingStudent(base.path, recipe.rank, recipe.seed)
+        self.reading = _digest(
+            [readings, recipe.rank, recipe.learning_rate, base.header.fingerprint]
+        )
+        checkpoint = self.work / f"reader-{self.reading}.pt"
+        if checkpoint.exists():
+            training.position = student.learner.restore(checkpoint)
+        save = partial(student.learner.save, checkpoint)
         try:
-            sentences = [Support("Text", 0, fever_text(text)) for text in row["evidence"][:3]]
-            rows[row["label"]].append((str(row["claim"]), sentences))
-        except (KeyError, TypeError):
-            raise LocalAgentError(
-                f"{where} needs a `claim`, a `label` of SUPPORTS or REFUTES, and `evidence` as a "
-                "list of sentences."
-            ) from None
-    readings = []
-    for reply, claims in zip(REPLIES, [*rows.values(), sum(rows.values(), [])], strict=True):  # noqa: RUF017
-        for claim, sentences in rng.sample(claims, min(max(0, count) // 3, len(claims))):
-            sentences = rng.choice(claims)[1] if reply == UNANSWERABLE else sentences
-            readings.append((prompt(claim, sentences, claim=True), reply))
-    return readings
+            training.run("The reader", batches, recipe.learning_rate, student.learn, save)
+        except OutOfTime:
+            return student, False
+        return student, True
+
+    def _confidence(self, spec: ModelSpec, heads: dict[str, Any]) -> list[list[Any]]:
+        from localagent.agents.aiso.policy import Aiso
+        from localagent.teaching.aiso.calibration import calibrate
+
+        asked = []
+        for file in self.calibration:
+            tasks = question_tasks(file, claims=False)[0]
+            own = [file] if all(task.facts for task in tasks) else []
+            if own or self.pages:
+                corpus = indexed([*own, *self.pages], self.work, self.progress)
+            else:
+                corpus = pooled_corpus([*self.files], [], self.work, self.progress)
+            asked += [(task, corpus) for task in tasks]
+        aiso = one_a_thread(lambda: replace(Aiso.load(spec), rerank=self.scores))
+        hashes = [*map(sha256_of, self.calibration)]
+        identity = _digest(
+            [self.reading, heads, self.recipe.caution, self.settings.max_steps, hashes]
+        )
+        journal = self.work / f"calibration-{identity}.jsonl"
+        layers = calibrate(aiso, asked, self.settings, journal, self.progress)
+        self.scores.save()
+        return layers
 
 
 def _digest(value: object) -> str:

@@ -13,6 +13,7 @@ Group = tuple[Any, Sequence[float]]
 Loss = Callable[[Any, Any, Any], Any]
 """From a batch's outputs, labels, and the mask of its real rows."""
 _WIDTHS, _BATCH, _PADDED = (64, 32), 32, -1e4
+_SHRINKING = 2.0
 
 
 def each_row(outputs: Any, labels: Any, real: Any) -> Any:
@@ -60,6 +61,25 @@ def fit(groups: Sequence[Group], loss: Loss, epochs: int, seed: int) -> list[lis
         layers[0].weight /= spread
         layers[0].bias -= layers[0].weight @ mean
     return [[_stored(layer.weight.T), _stored(layer.bias)] for layer in layers]
+
+
+def logistic(rows: Any, labels: Sequence[bool]) -> list[list[Any]]:
+    """A `Head` of one layer. Its chances are calibrated, as a deeper one's on few rows are not."""
+    values, wanted = torch.tensor(rows), torch.tensor(labels, dtype=torch.float32)
+    spread, mean = torch.std_mean(values, 0, correction=0)
+    spread = spread.clamp(min=0.05)
+    weights, bias = (torch.zeros(size, requires_grad=True) for size in (len(mean), 1))
+    optimiser = torch.optim.LBFGS([weights, bias], max_iter=200, line_search_fn="strong_wolfe")
+
+    def loss() -> Any:
+        optimiser.zero_grad()
+        logits = (values - mean) / spread @ weights + bias
+        error = functional.binary_cross_entropy_with_logits(logits, wanted, reduction="sum")
+        (total := error + _SHRINKING * weights.square().sum()).backward()
+        return total
+
+    optimiser.step(loss)
+    return [[_stored((weights / spread)[:, None]), _stored(bias - weights / spread @ mean)]]
 
 
 def _padded(tensors: Sequence[Any]) -> Any:

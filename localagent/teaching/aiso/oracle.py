@@ -10,34 +10,42 @@ from collections.abc import Iterator
 from localagent.agents.aiso.environment import PAGES_A_SEARCH, SeekerEnvironment
 from localagent.agents.aiso.features import Features
 from localagent.agents.aiso.heads import Heads
-from localagent.agents.aiso.seeker import EVIDENCE, Move, Seeker
+from localagent.agents.aiso.moves import Move
+from localagent.agents.aiso.queries import query_words
+from localagent.agents.aiso.reader import REPLIES, UNANSWERABLE, prompt, spellable, to_read
+from localagent.agents.aiso.seeker import Seeker
 from localagent.agents.loop import run_attempt
+from localagent.core.answers import holds
 from localagent.core.benchmark import Task
 from localagent.core.episode import Attempt
+from localagent.core.language import Rerank
 from localagent.core.policy import Decision, Options
 from localagent.core.settings import Settings
-from localagent.envs.wikipedia.environment import Wikipedia
 from localagent.retrieval.corpus import Corpus
 from localagent.teaching.aiso.fitting import Group
+from localagent.teaching.questions import posed
 
-MIXES, WALK, REACH = 8, 5, 4
+MIXES, WALK, REACH = 8, 4, 3
+_FOUND, _LINKED = 9, 3
+"""Distractors of each kind. The reranker reads them all, which is most of the cost of teaching."""
 
 
 class Lesson:
-    """One training question."""
+    """One training question or claim."""
 
-    def __init__(self, task: Task, corpus: Corpus, seed: int) -> None:
-        self.task, self.gold, self._rng = task, task.evidence[0], random.Random(seed)
-        self.features = Features(task.text, corpus)
-        self._pages = SeekerEnvironment(Wikipedia(task.text, corpus))
-        self._found = [page.title for page in self._pages.upcoming("search", task.text)[:12]]
-        if corpus.store.embedder:
-            self._found += [page.title for page in self._pages.upcoming("dense", task.text)[:4]]
+    def __init__(
+        self, task: Task, corpus: Corpus, settings: Settings, rerank: Rerank, seed: int
+    ) -> None:
+        self.task, self._rng = task, random.Random(seed)
+        self.gold = task.evidence[0] if task.page_is_present else []
+        self._pages = SeekerEnvironment(posed(task, corpus), settings)
+        self.features = Features(self._pages, rerank)
+        self._found = [page.title for page in self._pages.upcoming("search", task.text)[:_FOUND]]
 
     def for_the_filter(self) -> Iterator[Group]:
         rng, sources = self._rng, [*self.gold, *self._found[:2]]
         linked = [link.target for title in sources for link in self.features.links(title)]
-        pool = dict.fromkeys([*self._found, *rng.sample(linked, min(6, len(linked)))])
+        pool = dict.fromkeys([*self._found, *rng.sample(linked, min(_LINKED, len(linked)))])
         wrong = [title for title in pool if title not in self.gold]
         for mix in range(MIXES):
             # The search's own best hits are the hardest, and the evidence tends to keep them.
@@ -45,18 +53,18 @@ class Lesson:
             some = [*hard, *rng.sample(wrong, min(len(wrong), rng.randint(1, 4)))]
             titles = [*dict.fromkeys(some), *(title for title in self.gold if rng.random() < 0.8)]
             titles = self._found[:PAGES_A_SEARCH] if mix == 0 else titles
-            yield self.features.pairs_of(titles), [title in self.gold for title in titles]
+            yield Seeker(self.features, {}).pairs(titles), [title in self.gold for title in titles]
 
     def for_the_arguments(self, heads: Heads) -> Iterator[tuple[Group, Group]]:
         """Examples for the link and the query, after a first search and with a gold page lost."""
-        for lost in (None, self._rng.choice(self.gold)):
+        for lost in (None, *self._rng.sample(self.gold, min(1, len(self.gold)))):
             seeker = Seeker(self.features, heads)
             seeker.admit([title for title in self._found if title != lost][:PAGES_A_SEARCH])
             missing = [title for title in self.gold if title not in seeker.seen]
             wanted = frozenset[str]().union(*(self.features.note(title).terms for title in missing))
             links = seeker.links()
             words = (
-                self.features.query_words(seeker.evidence) if missing and seeker.evidence else {}
+                query_words(self.features, seeker.evidence) if missing and seeker.evidence else {}
             )
             yield (
                 ([row for _, row in links], [target in missing for target, _ in links]),
@@ -89,11 +97,23 @@ class Lesson:
         rows = self.features.sentences(seeker.evidence)
         return [*rows.values()], [list(key) in self.task.facts for key in rows]
 
-    def misled(self, heads: Heads) -> Seeker:
-        """A seeker that met no gold page."""
-        seeker = Seeker(self.features, heads)
-        seeker.admit([title for title in self._found if title not in self.gold][:EVIDENCE])
-        return seeker
+    def for_the_reader(self, seeker: Seeker) -> tuple[str, str] | None:
+        """A prompt and the right reply. None if what is shown leaves the right reply unknown."""
+        task, verdicts = self.task, self._pages.verdicts
+        sentences = to_read(seeker, seeker.sentences())
+        text = prompt(self.features.question, sentences, claim=bool(verdicts))
+        if verdicts:
+            reply = REPLIES[verdicts.index(task.answers[0])]
+            settled = any([one.title, one.sentence] in task.facts for one in sentences)
+            return (text, reply) if settled or reply == UNANSWERABLE else None
+        titles = {sentence.title for sentence in sentences}
+        if task.gold in REPLIES:
+            return text, task.gold if self.gold and titles.issuperset(self.gold) else UNANSWERABLE
+        shown = " ".join(f"{sentence.title} {sentence.text}" for sentence in sentences)
+        answer = next((answer for answer in task.answers if holds(shown, answer)), None)
+        if answer and titles.isdisjoint(self.gold):  # Another page may truly answer, or by chance.
+            return None
+        return text, spellable(answer or UNANSWERABLE)
 
     def _cost(self, move: Move) -> float:
         """The repeats of a move that reach a gold page not yet seen. If none is near, answer."""

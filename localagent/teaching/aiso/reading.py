@@ -17,7 +17,8 @@ from localagent.llm.header import read_header
 from localagent.llm.threads import default_threads
 from localagent.teaching.lora import Learner, best_device, dequantised, in_bfloat16, write_adapter
 
-_DECODER_LAYERS = r"decoder\..*\.(q|k|v|o|wi_0|wi_1|wo)"
+_DECODER_LAYERS = r"decoder\..*\.(q|o|wi_0|wi_1|wo|SelfAttention\.v)"
+"""Cross-attention's keys and values are left out too: they are computed for each prompt token."""
 _IGNORED = -100
 
 

@@ -1,0 +1,87 @@
+"""From the evidence to an answer, the sentences that support it, and the signs that it is right."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from localagent.agents.aiso.features import Features
+from localagent.agents.aiso.heads import Row, row
+from localagent.agents.aiso.reader import (
+    REPLIES,
+    UNANSWERABLE,
+    Reader,
+    Reply,
+    grounded,
+    prompt,
+    to_read,
+)
+from localagent.agents.aiso.seeker import Seeker
+from localagent.agents.aiso.terms import Terms
+from localagent.core.episode import Support
+
+SUPPORTING = 0.4
+"""A sentence is cited only if it is this likely to support the answer, or if it states it."""
+_MOST_DOUBT, _LEAST_LOG_PROBABILITY = 6.0, -3.0
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`source` is the sentence that has its words, or for yes and no the likeliest one."""
+
+    text: str | None
+    reply: Reply
+    source: Support | None = None
+    support: tuple[Support, ...] = ()
+    source_chance: float = 0.0
+
+
+def best_answer(seeker: Seeker, reader: Reader, verdicts: Sequence[str]) -> Answer:
+    chances = seeker.sentences()
+    shown = to_read(seeker, chances)
+    if not shown:
+        return Answer(verdicts[-1] if verdicts else None, Reply(UNANSWERABLE))
+    reply = reader.reply(prompt(seeker.features.question, shown, bool(verdicts)), bool(verdicts))
+
+    def chance(sentence: Support) -> float:
+        return chances[sentence.title, sentence.sentence]
+
+    likeliest = sorted(shown, key=chance, reverse=True)
+    if verdicts and reply.text == UNANSWERABLE:
+        return Answer(verdicts[-1], reply)
+    if verdicts:
+        text, source = verdicts[REPLIES.index(reply.text)], likeliest[0]
+    elif reply.text.lower() in REPLIES[:2]:
+        text, source = reply.text.lower(), likeliest[0]
+    elif quoted := grounded(reply.text, likeliest):
+        text, source = quoted
+    else:
+        return Answer(None, reply)
+    support = tuple(
+        one
+        for one in shown
+        if one is source or (chance(one) >= SUPPORTING and _joined(seeker.features, one, source))
+    )
+    return Answer(text, reply, source, support, chance(source))
+
+
+def signs(answer: Answer, seeker: Seeker) -> Row:
+    """What the confidence head is shown."""
+    features, source = seeker.features, answer.source
+    assert isinstance(features, Features) and source
+    cited = " ".join(f"{one.title}: {one.text}" for one in answer.support)
+    return row(
+        doubt=max(-_MOST_DOUBT, min(answer.reply.doubt, _MOST_DOUBT)),
+        log_probability=max(answer.reply.log_probability, _LEAST_LOG_PROBABILITY),
+        relevance_of_quotes=features.relevance(cited),
+        page_chance=math.log(seeker.evidence[source.title] + 0.01),
+        sentence_chance=math.log(answer.source_chance + 0.01),
+        second_page_chance=[*seeker.evidence.values(), 0][1],
+        question_length=math.log1p(len(features.asked)),
+    )
+
+
+def _joined(terms: Terms, one: Support, source: Support) -> bool:
+    """Whether a sentence is part of the same case as the source, and not a rival to it."""
+    first, second = terms.note(one.title), terms.note(source.title)
+    named = first.name in second.words or second.name in first.words or first.name in terms.words
+    return one.title == source.title or named or terms.share(second.name_terms, first.terms) > 0.5
