@@ -1,75 +1,66 @@
-"""What each of AISO's parts gives.
+"""What each part of AISO's seeker gives: how often its final evidence holds every gold page.
 
-    python benchmarks/aiso.py QUESTIONS DENSE_INDEX JOURNAL [ADAPTER]
+    python benchmarks/aiso.py QUESTIONS INDEX JOURNAL [ADAPTER]
 
-Each row is what `eval hotpotqa --strategy aiso` gives with those settings. The rows run side by
-side, so that evidence that several of them find is read once. JOURNAL lets it resume.
+No reader runs. JOURNAL keeps the reranker's scores, which the rows share, and lets it resume.
 """
 
-import copy
 import sys
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from localagent import Wikipedia
-from localagent.agents.aiso.policy import Aiso
-from localagent.agents.aiso.reader import Reader
-from localagent.agents.job import Job
+from localagent import Decision, Wikipedia
+from localagent.agents.aiso.environment import SeekerEnvironment
+from localagent.agents.aiso.features import Features
+from localagent.agents.aiso.heads import Head
+from localagent.agents.aiso.seeker import Seeker
+from localagent.agents.loop import run_attempt
 from localagent.core.settings import layered
 from localagent.envs.wikipedia.tasks import question_tasks
-from localagent.experiments.spec import RunSpec
 from localagent.llm.adapter import find_adapter
-from localagent.llm.catalogue import find_model
-from localagent.llm.encoders import T5
-from localagent.llm.spec import ModelSpec
+from localagent.llm.catalogue import RERANKER, find_model
 from localagent.retrieval.corpus import Corpus
-from localagent.system.journal import append_to_journal, read_journal
-from localagent.system.processes import map_in_order, usable_cores
+from localagent.system.processes import usable_cores
+from localagent.teaching.relevance import RememberedScores
+from localagent.teaching.threads import in_threads
 
 ROWS = {
     "everything": {},
-    "without search": {"without": "search"},
     "without rewrite": {"without": "rewrite"},
-    "without dense": {"without": "dense"},
     "without link": {"without": "link"},
-    "without filter": {"without": "filter"},
-    "one search": {"without": "rewrite,dense,link,filter", "max_steps": 2},
-    "untaught reader": {},
+    "one search": {"without": "rewrite,link", "max_steps": 2},
 }
 
 
-@cache
-def loaded(index, name):
-    adapter = find_adapter(name)
-    model = find_model(adapter.card.base.name)
-    taught = Aiso(ModelSpec(str(model), name, threads=1))
-    untaught = copy.copy(taught)
-    untaught.reader = Reader(T5(model, None, 1))
-    return Corpus(index), adapter.card.settings, taught, untaught
+def seek(corpus, heads, caution, rerank, settings, task):
+    """Whether it ends with the gold pages, and its number of actions."""
+    pages, moves = SeekerEnvironment(Wikipedia(task.text, corpus), settings), []
+    seeker = Seeker(Features(pages, rerank), heads, ["dense", *settings.without.split(",")])
 
+    def decide(attempt, options):
+        if moves:
+            seeker.learn(moves[-1], attempt.steps[-1])
+        move = seeker.choose(caution)
+        if move.function == "answer" or len(moves) + 1 == settings.max_steps:
+            return None
+        moves.append(move)
+        return Decision("", move.action)
 
-def every_row(index, adapter, task):
-    corpus, carried, taught, untaught = loaded(index, adapter)
-    scores = {}
-    for row, changes in ROWS.items():
-        aiso = untaught if row == "untaught reader" else taught
-        settings = layered(carried, changes)
-        episode = Job(Wikipedia(task.text, corpus), aiso, settings, task.id).run()
-        scores[row] = RunSpec("hotpotqa").score(task, episode, settings)
-        scores[row] |= {"no answer": episode.answer is None, "steps": len(episode.steps) / 100}
-    return scores
+    run_attempt(pages, decide, settings, "aiso")
+    return seeker.evidence.keys() >= set(task.evidence[0]), len(moves)
 
 
 def main(questions, index, journal, adapter="aiso"):
-    tasks, journal = question_tasks(Path(questions), claims=False)[0], Path(journal)
-    left = tasks[len(read_journal(journal)) :]
-    for scores in map_in_order(partial(every_row, index, adapter), left, usable_cores()):
-        append_to_journal(journal, scores)
-    results = read_journal(journal)
-    for row in ROWS:
-        means = {name: fmean(one[row][name] for one in results) for name in results[0][row]}
-        print(f"{row}:", ", ".join(f"{name} {100 * mean:.1f}" for name, mean in means.items()))
+    tasks, card = question_tasks(Path(questions), claims=False)[0], find_adapter(adapter).card
+    heads = {name: Head(layers) for name, layers in card.heads.items()}
+    rerank = RememberedScores(find_model(RERANKER), Path(journal))
+    parts = Corpus(index), heads, card.recipe["caution"], rerank
+    for row, changes in ROWS.items():
+        one = partial(seek, *parts, layered(card.settings, changes))
+        found, actions = zip(*in_threads(one, tasks, usable_cores()), strict=True)
+        print(f"{row}: {fmean(found):.1%} in {fmean(actions):.1f} actions")
+    rerank.save()
 
 
 if __name__ == "__main__":

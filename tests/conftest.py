@@ -95,7 +95,8 @@ def pulled(model_path, reranker_path, home):
 
 
 @pytest.fixture(scope="session")
-def aiso_models():
+def aiso_models(reranker_path):
+    """The smaller of the two readers, and the embedder."""
     return [find_model(name) for name in ("flan-t5-base", EMBEDDER)]
 
 

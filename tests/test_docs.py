@@ -1,7 +1,7 @@
 """Every example in the docs, page by page and in order, at a small size.
 
-The 135M model stands in for the 3B one, small files for the downloads, and two steps for an
-episode. A recipe is cut to one short round.
+The 135M model stands in for the 3B one, FLAN-T5 base for large, small files for the downloads, and
+two steps for an episode. A recipe is cut to one short round.
 """
 
 import glob
@@ -48,6 +48,7 @@ def checkout(aiso_pulled, home, model_path, larger_model_path, monkeypatch):
         shutil.copytree(ROOT / folder, folder)
     for name, path in (("smollm3-3b", model_path), ("smollm2-360m", larger_model_path)):
         (home / "models" / f"{name}.gguf").symlink_to(path)
+    (home / "models/flan-t5-large.gguf").symlink_to(home / "models/flan-t5-base.gguf")
     for folder in (home / "data", "DATA/hotpotqa", "DATA/fever", "path/to", Path.home() / "notes"):
         Path(folder).mkdir(parents=True)
     for path in (dataset_path("simplewiki"), Path("enwiki-latest-pages-articles.xml.bz2")):
@@ -67,10 +68,11 @@ def checkout(aiso_pulled, home, model_path, larger_model_path, monkeypatch):
 
 def cut_short(name, whole=recipe.recipe_table):
     table, path = whole(name)
+    own = {"questions": ["hotpotqa/train.json"], "pages": [], "limits": {}}
     if "rounds" in table:
-        first = table["rounds"][0]
+        first = table["rounds"][0] | (own if "questions" in table["rounds"][0] else {})
         return table | {"rounds": [first if "runs" in first else first | {"tasks": 1}]}, path
-    return table | {"claims": [], "dense": False, "reader_questions": 2, "reader_claims": 0}, path
+    return table | own | {"claims": [], "calibration": [], "reader_questions": 2}, path
 
 
 def run_commands(cli, block):

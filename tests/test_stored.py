@@ -12,9 +12,9 @@ from localagent import Agent, Decision, Household, Shop, TextWorld, Toolbox, Wik
 from localagent.agents.aiso import reader
 from localagent.agents.aiso.environment import SeekerEnvironment
 from localagent.agents.aiso.features import Features
+from localagent.agents.aiso.heads import Head
 from localagent.agents.aiso.overlap import Overlap
 from localagent.agents.aiso.queries import query_words
-from localagent.agents.aiso.heads import Head
 from localagent.agents.aiso.seeker import Seeker
 from localagent.agents.choices import settings_for
 from localagent.agents.loop import run_attempt
@@ -128,18 +128,19 @@ FIRST_AISO = ROOT / "tests/stored/aiso-1.gguf"
 
 
 def shown_to_aiso(version, sample):
-    """Each head's rows, and the reader's prompt. The first heads keep the state the same."""
+    """Each head's rows, and the reader's prompts. The first heads keep the state the same."""
     pages = SeekerEnvironment(Wikipedia(TWO_HOPS, sample), Settings())
     heads = {name: Head(layers) for name, layers in find_adapter(FIRST_AISO).card.heads.items()}
     first = Seeker(Overlap(pages), heads)
     first.admit(["Frankenstein", "Mary Shelley", "Marie Curie"])
-    text = reader.prompt(TWO_HOPS, reader.to_read(first, first.sentences()), claim=False)
+    shown, wording = reader.to_read(first, first.sentences()), reader.WORDINGS[version]
+    texts = [reader.prompt(TWO_HOPS, shown, claim, wording) for claim in (False, True)]
     features = first.features
     if version == 2:
         features = Features(pages, lambda query, texts: [len(text) % 17 - 8 for text in texts])
     seeker = Seeker(features, heads)
     seeker.evidence, seeker.seen = first.evidence, first.seen
-    return text, {
+    return texts, {
         "filter": seeker.pairs(list(seeker.evidence)).reshape(9, -1),
         "link": [row for _, row in seeker.links()],
         "query": list(query_words(features, seeker.evidence).values()),
@@ -151,11 +152,11 @@ def shown_to_aiso(version, sample):
 @pytest.mark.parametrize("version", [1, 2])
 def test_aiso_gets_the_features_that_it_was_taught_on(version, sample):
     stored = json.loads((ROOT / f"tests/stored/aiso-features-{version}.json").read_text())
-    text, found = shown_to_aiso(version, sample)
+    (question, claim), found = shown_to_aiso(version, sample)
     for head, rows in found.items():
         expected = np.array([row.split() for row in stored[head]], float)
         assert np.array(rows, float) == pytest.approx(expected, rel=0.01, abs=1e-4), head
-    assert text == stored["reader"]
+    assert (question, claim) == (stored["reader"], stored.get("claim", claim))
 
 
 def test_an_aiso_adapter_of_features_1_answers_with_no_reranker(aiso_models, sample):

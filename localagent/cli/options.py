@@ -193,7 +193,7 @@ agent_options = _together(
     click.option(
         "--without", metavar="PARTS", help=f"What AISO does without, from {','.join(PARTS)}."
     ),
-    click.option("--passages", type=POSITIVE, help="How many AISO reads of a page. [5]"),
+    click.option("--passages", type=POSITIVE, help="How many AISO reads of a page. [8]"),
 )
 answering_options = _together(
     corpus_options, search_options, approval_options, agent_options, common_options

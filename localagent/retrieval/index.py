@@ -13,7 +13,7 @@ from localagent.retrieval.page import LEAD_SENTENCES, Page, name_key, plain_word
 from localagent.retrieval.ranking import spaced
 from localagent.retrieval.segments import Segments
 from localagent.retrieval.spelling import respelt
-from localagent.retrieval.store import MAX_QUERY_TERMS, Store
+from localagent.retrieval.store import MAX_QUERY_TERMS, QUESTION_WORDS, Store
 from localagent.retrieval.vectors import Embed, Vectors
 
 ANALYSER = "localagent"
@@ -30,7 +30,6 @@ COMMON = 0.1
 """A term in this share of the articles costs much time and says little."""
 MAX_NAME_WORDS = 8
 _TIE = 1e-4
-_QUESTION_WORDS = {"what", "which", "who", "whom", "whose", "when", "where", "how", "did", "doe"}
 _ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))
 
 
@@ -168,7 +167,7 @@ class Index(Store):
         whole = among or self
         words = [word for word in self.query_terms(query) if whole.frequency(word)]
         common = max(COMMON * whole.articles, 1000)
-        telling = [w for w in words if whole.frequency(w) < common and w not in _QUESTION_WORDS]
+        telling = [w for w in words if whole.frequency(w) < common and w not in QUESTION_WORDS]
         words = telling if len(telling) >= 3 else words
         title_weight = BROAD_TITLE_WEIGHT if broad else TITLE_WEIGHT
         # Term queries, because tantivy's query parser rejects ordinary text such as `Ray's song`.

@@ -1,5 +1,6 @@
 """Passages of a few sentences, and the ones that BM25 puts forward for a query."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,7 +9,7 @@ from itertools import groupby
 from localagent.core.episode import Support
 from localagent.retrieval.page import Page
 from localagent.retrieval.sentences import is_finished
-from localagent.retrieval.store import Store
+from localagent.retrieval.store import QUESTION_WORDS, Store
 
 PASSAGE_WORDS = 60
 LONGEST_SENTENCE = 600
@@ -17,6 +18,7 @@ PAGE_WEIGHT = 0.5
 """A passage gains this share of its page's score."""
 START_BONUS = 3.0
 """For a page's first passage, which says what the page is about."""
+_TELLING, _LATENESS = 3.0, 1.25
 _K1, _B, _USUAL_TERMS = 1.2, 0.3, 50
 
 
@@ -97,6 +99,23 @@ def shortlist(store: Store, query: str, pages: Iterable[tuple[float, Page]]) -> 
             score = _bm25(store.terms(passage.titled), rarity) + PAGE_WEIGHT * page_score
             scored.append((round(score + (0 if place else START_BONUS), 3), passage))
     return [passage for _, passage in sorted(scored, key=lambda pair: -pair[0])]
+
+
+def within(store: Store, query: str, page: Page) -> list[Passage]:
+    """One page's passages: its opening, and then the best first.
+
+    A word that is all over the page says little about which passage is meant, and what people ask
+    tends to come early in an article.
+    """
+    passages = passages_of(page)
+    texts = [store.terms(f"{passage.heading} {passage.text}") for passage in passages]
+    rarity = {}
+    for term in store.query_terms(query):
+        here = math.log((len(texts) + 1) / (sum(term in text for text in texts) + 0.5))
+        rarity[term] = 0 if term in QUESTION_WORDS else here * min(1, store.rarity(term) / _TELLING)
+    scores = [_bm25(text, rarity) - _LATENESS * math.log1p(n) for n, text in enumerate(texts)]
+    later = sorted(range(1, len(passages)), key=lambda n: -round(scores[n], 3))
+    return [*passages[:1], *(passages[n] for n in later)]
 
 
 def _bm25(terms: list[str], rarity: dict[str, float]) -> float:

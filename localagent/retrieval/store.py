@@ -9,6 +9,7 @@ from localagent.retrieval.spelling import respelt
 from localagent.retrieval.vectors import Embed
 
 MAX_QUERY_TERMS = 64
+QUESTION_WORDS = {"what", "which", "who", "whom", "whose", "when", "where", "how", "did", "doe"}
 
 
 class Store:

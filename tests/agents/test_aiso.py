@@ -7,13 +7,15 @@ from localagent import Agent, Wikipedia
 from localagent.agents.aiso.reader import grounded
 from localagent.agents.aiso.seeker import EVIDENCE
 from localagent.core.episode import Support
+from localagent.llm.encoders import T5
 
 TWO_HOPS = "In which city was the author of Frankenstein born?"
+AISO = ("--strategy", "aiso", "--model", "flan-t5-base")
 
 
-@pytest.fixture(scope="module")
-def agent(aiso_models):
-    return Agent(aiso_models[0], strategy="aiso")
+@pytest.fixture
+def agent(aiso_pulled):
+    return Agent("flan-t5-base", strategy="aiso")
 
 
 def test_it_answers_two_hops_from_bounded_evidence(agent, sample):
@@ -39,14 +41,14 @@ def test_any_text_is_a_question(agent, sample, text):
 
 
 def test_ask_shows_supporting_sentences_or_says_that_there_is_no_answer(cli, aiso_pulled, sample):
-    aiso = ("--corpus", sample, "--strategy", "aiso")
+    aiso = ("--corpus", sample, *AISO)
     assert 'born in London in 1797." (Mary Shelley)' in cli("ask", TWO_HOPS, *aiso).out
     assert "do not hold one" in cli("ask", "Who is the coach of the Denver Broncos?", *aiso).out
 
 
 def test_a_run_repeats_on_two_workers_and_replays(cli, aiso_pulled):
     cli("index", hotpotqa_file("q.json", 2), "--dense", "--out", "index")
-    run = ("eval", "hotpotqa", "--data", "q.json", "--index", "index", "--strategy", "aiso")
+    run = ("eval", "hotpotqa", "--data", "q.json", "--index", "index", *AISO)
     assert {"evidence", "sp_f1", "joint_f1"} <= set(
         cli(*run, "--out", "a", "--json").json["metrics"]
     )
@@ -55,8 +57,8 @@ def test_a_run_repeats_on_two_workers_and_replays(cli, aiso_pulled):
     assert cli("replay", "a", "--json").json["difference"] is None
 
 
-def test_without_names_the_functions_that_are_left_out(aiso_models, sample):
-    agent = Agent(aiso_models[0], strategy="aiso", without="link,rewrite")
+def test_without_names_the_functions_that_are_left_out(aiso_pulled, sample):
+    agent = Agent("flan-t5-base", strategy="aiso", without="link,rewrite")
     actions = {step.action for step in agent.run(Wikipedia(TWO_HOPS, sample)).steps[:-1]}
     assert actions == {f"search[{TWO_HOPS}]"}
 
@@ -68,7 +70,7 @@ def test_without_names_the_functions_that_are_left_out(aiso_models, sample):
         ("--strategy react --adapter aiso", "aiso alone"),
         ("--strategy aiso --adapter household", "none of AISO's"),
         ("--model flan-t5-base", "not a chat model"),
-        ("--strategy aiso --without reader", "List some of"),
+        ("--strategy aiso --model flan-t5-base --without reader", "List some of"),
     ],
 )
 def test_parts_that_do_not_fit_are_refused(cli, aiso_pulled, sample, arguments, message):
@@ -81,3 +83,34 @@ def test_an_answer_is_spelt_as_its_page_spells_it():
     sentence = Support("Page", 0, "He painted at Saint-Rémy in 1889.")
     assert grounded("Saint-Remy", [sentence]) == ("Saint-Rémy", sentence)
     assert grounded("Arles", [sentence]) is None
+
+
+def test_one_setting_trades_answers_for_errors(cli, aiso_pulled, sample):
+    def answer(question, *options):
+        return cli("ask", question, "--corpus", sample, *AISO, *options, "--json").json["answer"]
+
+    assert answer(TWO_HOPS, "--confidence", 1) is None
+    assert answer(TWO_HOPS, "--confidence", 1, "--no-abstain") == "London"
+    assert answer("And when did he die?") is None
+    assert answer("And when did he die?", "--confidence", 0)
+
+
+def test_only_the_sentences_behind_the_answer_are_quoted(agent, sample):
+    support = agent.run(Wikipedia("where was marie curie born", sample)).result.support
+    assert [one.title for one in support] == ["Marie Curie"]
+
+
+def test_the_default_reader_is_the_large_one_and_its_absence_names_the_other(cli, pulled, sample):
+    result = cli("ask", "Who?", "--corpus", sample, "--strategy", "aiso")
+    assert result.status == 1
+    assert "flan-t5-large" in result.err and "--model flan-t5-base" in result.err
+
+
+def test_guessing_ahead_from_the_prompt_does_not_change_a_reply(aiso_models):
+    reader = T5(aiso_models[0], None)
+    tokens = reader.tokenise("Elm was built by Ida Mae van der Roe in 1850. Who built Elm?")
+    guessed, plain = (
+        reader.go_on(int(reader.begin(tokens).argmax()), 24, source) for source in (tokens, [])
+    )
+    assert guessed[:2] == plain[:2] == ("Ida Mae van der Roe", guessed[1])
+    assert guessed[2] == pytest.approx(plain[2], abs=0.1)

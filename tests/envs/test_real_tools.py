@@ -10,7 +10,6 @@ from typing import Literal, NotRequired, TypedDict
 import llguidance
 import numpy as np
 import pytest
-
 from support import ScriptedModel
 
 from localagent import Agent, Decision, Toolbox, tool

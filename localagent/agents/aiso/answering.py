@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from localagent.agents.aiso.features import Features
 from localagent.agents.aiso.heads import Row, row
 from localagent.agents.aiso.reader import (
-    REPLIES,
+    LEAST_CHANCE,
     UNANSWERABLE,
+    YES_OR_NO,
     Reader,
     Reply,
     grounded,
@@ -36,21 +37,21 @@ class Answer:
 
 
 def best_answer(seeker: Seeker, reader: Reader, verdicts: Sequence[str]) -> Answer:
-    chances = seeker.sentences()
-    shown = to_read(seeker, chances)
+    chances, claim, wording = seeker.sentences(), bool(verdicts), reader.wording
+    shown = to_read(seeker, chances, LEAST_CHANCE if claim else wording.least_chance)
     if not shown:
         return Answer(verdicts[-1] if verdicts else None, Reply(UNANSWERABLE))
-    reply = reader.reply(prompt(seeker.features.question, shown, bool(verdicts)), bool(verdicts))
+    reply = reader.reply(prompt(seeker.features.question, shown, claim, wording), claim)
 
     def chance(sentence: Support) -> float:
         return chances[sentence.title, sentence.sentence]
 
     likeliest = sorted(shown, key=chance, reverse=True)
-    if verdicts and reply.text == UNANSWERABLE:
+    if claim and reply.text not in YES_OR_NO:
         return Answer(verdicts[-1], reply)
-    if verdicts:
-        text, source = verdicts[REPLIES.index(reply.text)], likeliest[0]
-    elif reply.text.lower() in REPLIES[:2]:
+    if claim:
+        text, source = verdicts[YES_OR_NO.index(reply.text)], likeliest[0]
+    elif reply.text.lower() in YES_OR_NO:
         text, source = reply.text.lower(), likeliest[0]
     elif quoted := grounded(reply.text, likeliest):
         text, source = quoted

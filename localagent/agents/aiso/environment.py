@@ -13,11 +13,12 @@ from localagent.llm.catalogue import EMBEDDER, find_model
 from localagent.retrieval.corpus import Corpus
 from localagent.retrieval.page import Page
 from localagent.retrieval.passages import passage
-from localagent.retrieval.shortlist import passages_of, shortlist
+from localagent.retrieval.shortlist import Passage, within
 from localagent.retrieval.vectors import Embed, graph_class
 from localagent.system.progress import Progress
 
 PAGES_A_SEARCH, DEPTH = 3, 40
+_USUAL_PASSAGES = 8
 _SEARCH = Verb("search[{words}]", "shows the next pages that hold these words")
 _DENSE = Verb("dense[{text}]", "shows the next pages that are close in meaning")
 _LINK = Verb("link[{title}]", "shows that page")
@@ -41,6 +42,7 @@ class SeekerEnvironment:
         self._opening = Observation(opening.text, verbs)
         self._passages, self._broad = settings.passages, settings.broad
         self._ranking, self.excerpt = cache(self._rank), cache(self._excerpt)
+        self.passages = cache(self._best_passages)
         self._shown: set[str] = set()
 
     def reset(self) -> Observation:
@@ -65,10 +67,11 @@ class SeekerEnvironment:
         """Sentences by their place in the page. The opening is always among them."""
         if self._passages is None:
             return passage(page, self.text, self.corpus)
-        best = shortlist(self.corpus.store, self.text, [(0.0, page)])
-        shown = list(dict.fromkeys([*passages_of(page)[:1], *best]))[: self._passages]
-        places = sorted({sentence.sentence for one in shown for sentence in one.sentences})
-        return {place: page.sentences[place] for place in places}
+        places = {sentence.sentence for one in self.passages(page) for sentence in one.sentences}
+        return {place: page.sentences[place] for place in sorted(places)}
+
+    def _best_passages(self, page: Page) -> list[Passage]:
+        return within(self.corpus.store, self.text, page)[: self._passages or _USUAL_PASSAGES]
 
     def _rank(self, verb: str, argument: str) -> list[Page]:
         store = self.corpus.store

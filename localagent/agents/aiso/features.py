@@ -14,11 +14,12 @@ from localagent.agents.aiso.terms import Evidence, Terms, spaced_words
 from localagent.core.language import Rerank
 from localagent.retrieval.page import unqualified
 from localagent.retrieval.passages import Link
-from localagent.retrieval.shortlist import passages_of
 
-CLOSELY_READ, LEAST_CHANCE = 2, 0.03
+CLOSELY_READ, LEAST_CHANCE = 2, 0.02
 """The reranker scores single sentences only in the opening and in this many best passages of a
 page, and only if the page is this likely to be needed."""
+SKIMMED, WORTH_READING = 3, -3.0
+"""It reads past this many passages of a page only if one of them is this relevant."""
 IRRELEVANT = -12.0
 _KINDS_OF_MOVE = {"search": 0, "dense": 0, "rewrite": 1, "link": 2, "answer": 3}
 """Both searches for the question are one kind, so a policy taught without vectors can use them."""
@@ -27,7 +28,7 @@ _KINDS_OF_MOVE = {"search": 0, "dense": 0, "rewrite": 1, "link": 2, "answer": 3}
 class Features(Terms):
     def __init__(self, pages: SeekerEnvironment, rerank: Rerank) -> None:
         super().__init__(pages)
-        self._rerank = rerank
+        self._rerank, self._best_passages = rerank, pages.passages
         self._task = [*self.kind, bool(pages.verdicts), math.log1p(len(self.asked))]
         self.relevance, self.passages = cache(self._relevance), cache(self._passages)
         self.pair, self._own = cache(self._pair), cache(self._own_features)
@@ -43,13 +44,14 @@ class Features(Terms):
 
     def _passages(self, title: str) -> dict[int, float]:
         """For each sentence that was shown, by its place, the relevance of its passage."""
-        page, shown = self.corpus.page(title), self.note(title).sentences
+        page = self.corpus.page(title)
         scores: dict[int, float] = {}
-        for passage in passages_of(page) if page else ():
-            places = [sentence.sentence for sentence in passage.sentences]
-            if all(place in shown and place not in scores for place in places):
-                scores |= dict.fromkeys(places, self.relevance(passage.titled))
-        return {place: scores.get(place, IRRELEVANT) for place in shown}
+        for rank, passage in enumerate(self._best_passages(page) if page else ()):
+            if rank >= SKIMMED and max(scores.values()) < WORTH_READING:
+                break
+            for sentence in passage.sentences:
+                scores.setdefault(sentence.sentence, self.relevance(passage.titled))
+        return {place: scores.get(place, IRRELEVANT) for place in self.note(title).sentences}
 
     def _closely_read(self, evidence: Evidence) -> dict[str, list[int]]:
         read = {}
@@ -82,6 +84,7 @@ class Features(Terms):
             coverage=self.coverage(note.terms),
             title_coverage=self.coverage(note.title_terms),
             named_in_question=note.name in self.words,
+            named_exactly=unqualified(title) in self.question,
             name_asked=self.share(note.name_terms, self.asked),
             name_rarity=self.weight(note.name_terms),
             qualifier_unasked=bool(note.title_terms - note.name_terms - self.asked),
@@ -127,10 +130,12 @@ class Features(Terms):
             sentence_relevance=relevance,
             sentence_lag=self.page_relevance(source) - relevance,
             rarity=self.weight(terms),
+            length=len(terms),
             asked=self.share(terms, self.asked),
             in_source_title=self.share(terms, note.title_terms),
             has_qualifier=bool(qualifier),
-            qualifier_met=self.share(qualifier, self.asked | note.terms),
+            qualifier_asked=self.share(qualifier, self.asked),
+            qualifier_in_source=self.share(qualifier, note.terms),
             coverage_before=self.coverage(self.terms(before)[-4:]),
             coverage_after=self.coverage(self.terms(after)[:4]),
             sentence_place=math.log1p(link.sentence),

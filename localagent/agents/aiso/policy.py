@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, PositiveInt
 
 from localagent.agents.aiso.answering import Answer, best_answer, signs
 from localagent.agents.aiso.environment import SeekerEnvironment
@@ -13,7 +13,7 @@ from localagent.agents.aiso.features import Features
 from localagent.agents.aiso.heads import FEATURES_FORMAT, Head, Heads
 from localagent.agents.aiso.moves import Move
 from localagent.agents.aiso.overlap import Overlap
-from localagent.agents.aiso.reader import Reader
+from localagent.agents.aiso.reader import WORDINGS, Reader
 from localagent.agents.aiso.seeker import Seeker
 from localagent.agents.job import Job
 from localagent.core.environment import FINISH
@@ -32,7 +32,7 @@ _MOST_DOUBT = math.log(0.7 / 0.3)
 class AisoCard(BaseModel):
     """The keys that AISO adds to an adapter's card."""
 
-    features_format: int
+    features_format: PositiveInt
     heads: dict[str, list[list[Any]]]
 
 
@@ -57,7 +57,7 @@ class Aiso:
         reranks = card.features_format >= 2
         return cls(
             {name: Head(layers) for name, layers in card.heads.items()},
-            Reader(T5(Path(spec.model), adapter, *hardware)),
+            Reader(T5(Path(spec.model), adapter, *hardware), WORDINGS[card.features_format]),
             Reranker(find_model(RERANKER, offline=True), *hardware) if reranks else None,
             adapter.card.recipe["caution"],
         )

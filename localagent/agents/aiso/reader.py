@@ -19,19 +19,52 @@ if TYPE_CHECKING:
 WORDS_READ, ANSWER_TOKENS = 130, 24
 LEAST_CHANCE = 0.02
 UNANSWERABLE = "unanswerable"
-REPLIES = ("yes", "no", UNANSWERABLE)
-"""What the reader says of a claim, in the order of the verdicts."""
-CLAIM_MARK = "Is this true?"
+YES_OR_NO = ("yes", "no")
 _CLOSE_ENOUGH = 0.75
 _LONGEST_QUESTION, _LONGEST_SENTENCE = 500, 700
 
 
-def to_read(seeker: Seeker, chances: dict[tuple[str, int], float]) -> list[Support]:
+@dataclass(frozen=True)
+class Wording:
+    """How the reader is asked. `verdicts` are its replies to a claim, in the order of FEVER's."""
+
+    question: str
+    claim: str
+    verdicts: tuple[str, str, str]
+    adds_question_mark: bool
+    least_chance: float
+    """Of a sentence that is read for a question. Claims and lessons keep to `LEAST_CHANCE`."""
+
+
+WORDINGS = {
+    1: Wording(
+        "{pages} Question: {text} Answer, or say unanswerable.",
+        "{pages} Is this true? {text} Say yes, no or unanswerable.",
+        (*YES_OR_NO, UNANSWERABLE),
+        adds_question_mark=False,
+        least_chance=LEAST_CHANCE,
+    ),
+    # Only the decoder is taught, so a claim is put in the terms of FLAN's own inference tasks.
+    2: Wording(
+        "{pages} Question: {text} Answer, or say unanswerable.",
+        "Premise: {pages} Hypothesis: {text} Does the premise entail the hypothesis? "
+        "Options: - yes - it is not possible to tell - no",
+        (*YES_OR_NO, "it"),
+        adds_question_mark=True,
+        least_chance=0.005,
+    ),
+}
+"""By an adapter's format of features."""
+
+
+def to_read(
+    seeker: Seeker, chances: dict[tuple[str, int], float], least: float = LEAST_CHANCE
+) -> list[Support]:
     """The likeliest sentences that fit, in the order of the evidence."""
     kept, words = {}, 0
     for rank, (title, place) in enumerate(sorted(chances, key=chances.__getitem__, reverse=True)):
         text = seeker.features.note(title).sentences[place]
-        fits = words + len(text.split()) <= WORDS_READ and chances[title, place] >= LEAST_CHANCE
+        fits = words + len(text.split()) <= WORDS_READ and chances[title, place] >= least
         if fits or rank < 2:
             page = seeker.features.corpus.page(title)
             kept[title, place] = Support(
@@ -41,14 +74,16 @@ def to_read(seeker: Seeker, chances: dict[tuple[str, int], float]) -> list[Suppo
     return [kept[key] for key in chances if key in kept]
 
 
-def prompt(text: str, sentences: list[Support], claim: bool) -> str:
+def prompt(text: str, sentences: list[Support], claim: bool, wording: Wording) -> str:
     pages: dict[str, str] = {}
     for sentence in sentences:
         opening = pages.get(sentence.title, f"{unqualified(sentence.title)}:")
         pages[sentence.title] = f"{opening} {sentence.text[:_LONGEST_SENTENCE]}"
     text = text[:_LONGEST_QUESTION]
-    asking = f"{CLAIM_MARK} {text} Say yes, no or" if claim else f"Question: {text} Answer, or say"
-    return spellable(f"{' '.join(pages.values())} {asking} {UNANSWERABLE}.")
+    if wording.adds_question_mark and not claim and not text.endswith(("?", ".")):
+        text += "?"
+    form = wording.claim if claim else wording.question
+    return spellable(form.format(pages=" ".join(pages.values()), text=text))
 
 
 def spellable(text: str) -> str:
@@ -88,20 +123,21 @@ class Reply:
 
 
 class Reader:
-    def __init__(self, model: "T5") -> None:
-        self._model = model
-        self._firsts = [model.tokenise(reply)[0] for reply in REPLIES]
+    def __init__(self, model: "T5", wording: Wording) -> None:
+        self._model, self.wording = model, wording
+        self._verdicts = [model.tokenise(reply)[0] for reply in wording.verdicts]
+        self._unanswerable = model.tokenise(UNANSWERABLE)[0]
         self.reply = lru_cache(maxsize=64)(self._reply)
 
     def _reply(self, prompt: str, claim: bool) -> Reply:
-        """A claim gets one of `REPLIES`. A question gets its likeliest answer, however doubtful."""
+        """A question gets its likeliest answer, however doubtful."""
         tokens = self._model.tokenise(prompt)
-        logits, unanswerable = self._model.begin(tokens).copy(), self._firsts[-1]
-        verdict = REPLIES[int(logits[self._firsts].argmax())]
-        against, logits[unanswerable] = float(logits[unanswerable]), -np.inf
-        in_favour = float(np.logaddexp.reduce(logits))
+        logits = self._model.begin(tokens).copy()
         if claim:
-            return Reply(verdict, against - in_favour, 0.0, len(tokens), 1)
+            verdict = self.wording.verdicts[int(logits[self._verdicts].argmax())]
+            return Reply(verdict, tokens_read=len(tokens), tokens_written=1)
+        against, logits[self._unanswerable] = float(logits[self._unanswerable]), -np.inf
+        in_favour = float(np.logaddexp.reduce(logits))
         text, written, rest = self._model.go_on(int(logits.argmax()), ANSWER_TOKENS, tokens)
         first = float(logits.max()) - in_favour
         return Reply(text, against - in_favour, first + rest, len(tokens), written)

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from localagent.agents.aiso.heads import FEATURES_FORMAT
-from localagent.agents.aiso.reader import CLAIM_MARK
 from localagent.agents.choices import checked
 from localagent.agents.prompt import PROMPT_FORMAT
 from localagent.core.errors import LocalAgentError
@@ -141,10 +140,12 @@ class _Course:
         from localagent.teaching.aiso.reading import Example, ReadingStudent
 
         recipe, rng = self.recipe, random.Random(derive_seed(self.recipe.seed, "reader"))
-        questions = [one for one in readings if CLAIM_MARK not in one[0]][: recipe.reader_questions]
-        claims = [one for one in readings if CLAIM_MARK in one[0]][: max(0, recipe.reader_claims)]
+        questions = [one for one in readings if not one[2]][: recipe.reader_questions]
+        claims = [one for one in readings if one[2]][: max(0, recipe.reader_claims)]
         readings = rng.sample(questions + claims, len(questions + claims))
-        examples = [Example(base.tokenise(text), base.tokenise(reply)) for text, reply in readings]
+        examples = [
+            Example(base.tokenise(text), base.tokenise(reply)) for text, reply, _ in readings
+        ]
         batches = [examples[start : start + _BATCH] for start in range(0, len(examples), _BATCH)]
         student = ReadingStudent(base.path, recipe.rank, recipe.seed)
         self.reading = _digest(

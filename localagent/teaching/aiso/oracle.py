@@ -9,10 +9,17 @@ from collections.abc import Iterator
 
 from localagent.agents.aiso.environment import PAGES_A_SEARCH, SeekerEnvironment
 from localagent.agents.aiso.features import Features
-from localagent.agents.aiso.heads import Heads
+from localagent.agents.aiso.heads import FEATURES_FORMAT, Heads
 from localagent.agents.aiso.moves import Move
 from localagent.agents.aiso.queries import query_words
-from localagent.agents.aiso.reader import REPLIES, UNANSWERABLE, prompt, spellable, to_read
+from localagent.agents.aiso.reader import (
+    UNANSWERABLE,
+    WORDINGS,
+    YES_OR_NO,
+    prompt,
+    spellable,
+    to_read,
+)
 from localagent.agents.aiso.seeker import Seeker
 from localagent.agents.loop import run_attempt
 from localagent.core.answers import holds
@@ -26,6 +33,7 @@ from localagent.teaching.aiso.fitting import Group
 from localagent.teaching.questions import posed
 
 MIXES, WALK, REACH = 8, 4, 3
+_RELEVANT = 0.0
 _FOUND, _LINKED = 9, 3
 """Distractors of each kind. The reranker reads them all, which is most of the cost of teaching."""
 
@@ -53,7 +61,7 @@ class Lesson:
             some = [*hard, *rng.sample(wrong, min(len(wrong), rng.randint(1, 4)))]
             titles = [*dict.fromkeys(some), *(title for title in self.gold if rng.random() < 0.8)]
             titles = self._found[:PAGES_A_SEARCH] if mix == 0 else titles
-            yield Seeker(self.features, {}).pairs(titles), [title in self.gold for title in titles]
+            yield Seeker(self.features, {}).pairs(titles), [*map(self._is_needed, titles)]
 
     def for_the_arguments(self, heads: Heads) -> Iterator[tuple[Group, Group]]:
         """Examples for the link and the query, after a first search and with a gold page lost."""
@@ -95,25 +103,41 @@ class Lesson:
 
     def for_the_sentences(self, seeker: Seeker) -> Group:
         rows = self.features.sentences(seeker.evidence)
-        return [*rows.values()], [list(key) in self.task.facts for key in rows]
+        return [*rows.values()], [self._supports(*key) for key in rows]
 
     def for_the_reader(self, seeker: Seeker) -> tuple[str, str] | None:
         """A prompt and the right reply. None if what is shown leaves the right reply unknown."""
         task, verdicts = self.task, self._pages.verdicts
         sentences = to_read(seeker, seeker.sentences())
-        text = prompt(self.features.question, sentences, claim=bool(verdicts))
+        wording = WORDINGS[FEATURES_FORMAT]
+        text = prompt(self.features.question, sentences, bool(verdicts), wording)
         if verdicts:
-            reply = REPLIES[verdicts.index(task.answers[0])]
+            reply = wording.verdicts[verdicts.index(task.answers[0])]
             settled = any([one.title, one.sentence] in task.facts for one in sentences)
-            return (text, reply) if settled or reply == UNANSWERABLE else None
+            return (text, reply) if settled or reply not in YES_OR_NO else None
         titles = {sentence.title for sentence in sentences}
-        if task.gold in REPLIES:
+        if task.gold in YES_OR_NO:
             return text, task.gold if self.gold and titles.issuperset(self.gold) else UNANSWERABLE
         shown = " ".join(f"{sentence.title} {sentence.text}" for sentence in sentences)
         answer = next((answer for answer in task.answers if holds(shown, answer)), None)
-        if answer and titles.isdisjoint(self.gold):  # Another page may truly answer, or by chance.
+        if answer and not any(map(self._is_needed, titles)):  # It may be there by chance.
             return None
         return text, spellable(answer or UNANSWERABLE)
+
+    def _is_needed(self, title: str) -> bool:
+        places = self.features.note(title).sentences
+        return title in self.gold or any(self._supports(title, place) for place in places)
+
+    def _supports(self, title: str, place: int) -> bool:
+        """Labels name one sentence for a simple question. Others may answer it just as well."""
+        task, features = self.task, self.features
+        if [title, place] in task.facts:
+            return True
+        is_simple = len(task.evidence[0]) == 1 and not self._pages.verdicts
+        text = features.note(title).sentences[place]
+        if not (is_simple and any(holds(text, answer) for answer in task.answers)):
+            return False
+        return title in self.gold or features.passages(title)[place] > _RELEVANT
 
     def _cost(self, move: Move) -> float:
         """The repeats of a move that reach a gold page not yet seen. If none is near, answer."""

@@ -6,13 +6,14 @@ from typing import Any
 from localagent.agents.aiso.heads import Head
 from localagent.core.errors import LocalAgentError
 from localagent.core.settings import derive_seed
+from localagent.envs.wikipedia.environment import VERDICTS
 from localagent.system.progress import Progress
 from localagent.teaching.aiso import fitting
 from localagent.teaching.aiso.oracle import Lesson
 from localagent.teaching.threads import in_threads
 
-Reading = tuple[str, str]
-"""A prompt for the reader, and the right reply."""
+Reading = tuple[str, str, bool]
+"""A prompt for the reader, the right reply, and whether it is of a claim."""
 
 
 def teach_heads(
@@ -46,4 +47,5 @@ def teach_heads(
     sentences = each("The sentences", lambda one: one.for_the_sentences(ends[one]))
     learn("sentence", sentences, fitting.each_row, 12)
     readings = each("The readings", lambda one: one.for_the_reader(ends[one]))
-    return layers, list(filter(None, readings))
+    claims = (lesson.task.gold in VERDICTS for lesson in lessons)
+    return layers, [(*one, claim) for one, claim in zip(readings, claims, strict=True) if one]
