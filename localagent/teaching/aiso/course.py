@@ -35,7 +35,7 @@ from localagent.teaching.training import OutOfTime, Training, workplace
 if TYPE_CHECKING:
     from localagent.llm.encoders import T5
     from localagent.teaching.aiso.reading import ReadingStudent
-    from localagent.teaching.aiso.seeking import Reading
+    from localagent.teaching.aiso.oracle import Reading
 
 _BATCH = 8
 

@@ -36,6 +36,8 @@ MIXES, WALK, REACH = 8, 4, 3
 _RELEVANT = 0.0
 _FOUND, _LINKED = 9, 3
 """Distractors of each kind. The reranker reads them all, which is most of the cost of teaching."""
+Reading = tuple[str, str, bool]
+"""A prompt for the reader, the right reply, and whether it is of a claim."""
 
 
 class Lesson:
@@ -105,8 +107,8 @@ class Lesson:
         rows = self.features.sentences(seeker.evidence)
         return [*rows.values()], [self._supports(*key) for key in rows]
 
-    def for_the_reader(self, seeker: Seeker) -> tuple[str, str] | None:
-        """A prompt and the right reply. None if what is shown leaves the right reply unknown."""
+    def for_the_reader(self, seeker: Seeker) -> Reading | None:
+        """None if what is shown leaves the right reply unknown."""
         task, verdicts = self.task, self._pages.verdicts
         sentences = to_read(seeker, seeker.sentences())
         wording = WORDINGS[FEATURES_FORMAT]
@@ -114,15 +116,16 @@ class Lesson:
         if verdicts:
             reply = wording.verdicts[verdicts.index(task.answers[0])]
             settled = any([one.title, one.sentence] in task.facts for one in sentences)
-            return (text, reply) if settled or reply not in YES_OR_NO else None
+            return (text, reply, True) if settled or reply not in YES_OR_NO else None
         titles = {sentence.title for sentence in sentences}
         if task.gold in YES_OR_NO:
-            return text, task.gold if self.gold and titles.issuperset(self.gold) else UNANSWERABLE
+            settled = bool(self.gold) and titles.issuperset(self.gold)
+            return text, task.gold if settled else UNANSWERABLE, False
         shown = " ".join(f"{sentence.title} {sentence.text}" for sentence in sentences)
         answer = next((answer for answer in task.answers if holds(shown, answer)), None)
         if answer and not any(map(self._is_needed, titles)):  # It may be there by chance.
             return None
-        return text, spellable(answer or UNANSWERABLE)
+        return text, spellable(answer or UNANSWERABLE), False
 
     def _is_needed(self, title: str) -> bool:
         places = self.features.note(title).sentences

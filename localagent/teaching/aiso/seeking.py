@@ -6,14 +6,10 @@ from typing import Any
 from localagent.agents.aiso.heads import Head
 from localagent.core.errors import LocalAgentError
 from localagent.core.settings import derive_seed
-from localagent.envs.wikipedia.environment import VERDICTS
 from localagent.system.progress import Progress
 from localagent.teaching.aiso import fitting
-from localagent.teaching.aiso.oracle import Lesson
+from localagent.teaching.aiso.oracle import Lesson, Reading
 from localagent.teaching.threads import in_threads
-
-Reading = tuple[str, str, bool]
-"""A prompt for the reader, the right reply, and whether it is of a claim."""
 
 
 def teach_heads(
@@ -47,5 +43,4 @@ def teach_heads(
     sentences = each("The sentences", lambda one: one.for_the_sentences(ends[one]))
     learn("sentence", sentences, fitting.each_row, 12)
     readings = each("The readings", lambda one: one.for_the_reader(ends[one]))
-    claims = (lesson.task.gold in VERDICTS for lesson in lessons)
-    return layers, [(*one, claim) for one, claim in zip(readings, claims, strict=True) if one]
+    return layers, list(filter(None, readings))
