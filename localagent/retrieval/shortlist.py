@@ -109,10 +109,10 @@ def within(store: Store, query: str, page: Page) -> list[Passage]:
     """
     passages = passages_of(page)
     texts = [store.terms(f"{passage.heading} {passage.text}") for passage in passages]
-    rarity = {}
+    rarity, telling = {}, min(_TELLING, 0.24 * math.log(store.articles + 2))  # Small stores too.
     for term in store.query_terms(query):
         here = math.log((len(texts) + 1) / (sum(term in text for text in texts) + 0.5))
-        rarity[term] = 0 if term in QUESTION_WORDS else here * min(1, store.rarity(term) / _TELLING)
+        rarity[term] = 0 if term in QUESTION_WORDS else here * min(1, store.rarity(term) / telling)
     scores = [_bm25(text, rarity) - _LATENESS * math.log1p(n) for n, text in enumerate(texts)]
     later = sorted(range(1, len(passages)), key=lambda n: -round(scores[n], 3))
     return [*passages[:1], *(passages[n] for n in later)]

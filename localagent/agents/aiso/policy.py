@@ -16,6 +16,7 @@ from localagent.agents.aiso.overlap import Overlap
 from localagent.agents.aiso.reader import WORDINGS, Reader
 from localagent.agents.aiso.seeker import Seeker
 from localagent.agents.job import Job
+from localagent.core.answers import lacks_subject
 from localagent.core.environment import FINISH
 from localagent.core.episode import Attempt
 from localagent.core.language import Rerank
@@ -111,8 +112,11 @@ class AisoPolicy:
 
     def _confidence(self, answer: Answer) -> float | None:
         """The chance that the answer is right, if the adapter was calibrated."""
-        head = self._aiso.heads.get("confidence")
-        return head.chances([signs(answer, self.seeker)])[0] if head else None
+        if not (head := self._aiso.heads.get("confidence")):
+            return None
+        if lacks_subject(self._pages.text):  # Any page about a death fits "When did he die?".
+            return 0.0
+        return head.chances([signs(answer, self.seeker)])[0]
 
     def _is_doubtful(self, answer: Answer, chance: float | None) -> bool:
         if chance is None:

@@ -34,8 +34,8 @@ from localagent.teaching.training import OutOfTime, Training, workplace
 
 if TYPE_CHECKING:
     from localagent.llm.encoders import T5
-    from localagent.teaching.aiso.reading import ReadingStudent
     from localagent.teaching.aiso.oracle import Reading
+    from localagent.teaching.aiso.reading import ReadingStudent
 
 _BATCH = 8
 
