@@ -54,7 +54,8 @@ class Aiso:
         assert adapter and adapter.card
         where = f"The card in {adapter.path}"
         card = from_stored(AisoCard, adapter.card.model_extra, where, "Teach it again.")
-        check_format(card.features_format, FEATURES_FORMAT, adapter.path)
+        if card.features_format not in WORDINGS:
+            check_format(card.features_format, FEATURES_FORMAT, adapter.path)
         reranks = card.features_format >= 2
         return cls(
             {name: Head(layers) for name, layers in card.heads.items()},
