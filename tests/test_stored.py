@@ -95,7 +95,11 @@ def test_a_run_from_before_index_3_sees_its_corpus_as_it_did(cli, runs):
 
 
 PROMPTS = json.loads((ROOT / "tests/stored/prompts-1.json").read_text())
-RETAUGHT = {"household": "household-templates", "shop": ROOT / "tests/stored/adapter-1.gguf"}
+RETAUGHT = {
+    "household": "household-templates",
+    "questions": "questions-135m",
+    "shop": ROOT / "tests/stored/adapter-1.gguf",
+}
 """Where the adapters are that had these names when the prompts were stored."""
 TASKS = {
     "household put-two": lambda pages: Household.generated("put-two", 3),

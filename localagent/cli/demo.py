@@ -20,7 +20,7 @@ QUESTION = "In which town was the painter of The Starry Night born?"
 @click.option("--seed", type=int, default=0, help="Picks the household task.")
 @shared.common_options
 def demo(seed: int, as_json: bool) -> None:
-    """Watch a 135M model play a household task and answer a question."""
+    """Watch one small model play a household task, and another answer a question."""
     from localagent.envs.household.environment import Household
     from localagent.envs.wikipedia.environment import Wikipedia
     from localagent.llm.catalogue import TINY_MODEL
@@ -33,7 +33,7 @@ def demo(seed: int, as_json: bool) -> None:
     game = player.run(Household.generated("heat", seed), watcher=Live(as_json))
     say_game_over(game, as_json)
 
-    say("\n2. A question, by the same model with another adapter\n", err=as_json, fg="magenta")
+    say("\n2. A question, by a larger model with its own adapter\n", err=as_json, fg="magenta")
     reader = shared.load_agent({"adapter": "questions"})
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         build_index([bundled("corpora", "sample.jsonl")], Path(folder), workers=1)

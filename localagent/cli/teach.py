@@ -22,7 +22,7 @@ def teach(
     """Train a LoRA adapter. The same command resumes.
 
     RECIPE is a TOML file, or one of these: household, household-templates, textworld, cooking,
-    shop, tools, questions, aiso, aiso-base.
+    shop, tools, questions, questions-135m, aiso, aiso-base.
     """
     from localagent.teaching import course
 

@@ -17,9 +17,11 @@ from localagent.envs.custom import CUSTOM, custom_world
 from localagent.experiments.manifest import Inputs, Manifest, describe
 from localagent.experiments.runfolder import earlier_manifest
 from localagent.experiments.sampling import stratified
+from localagent.llm.adapter import find_adapter, shipped, siblings
 from localagent.llm.spec import ModelSpec
 from localagent.retrieval.corpus import as_recorded
 from localagent.system.datasets import find_data
+from localagent.system.files import sha256_of
 from localagent.system.progress import Progress, quietly
 from localagent.system.user_code import absolute, is_reference, stored_id
 
@@ -77,11 +79,13 @@ class RunSpec:
             known = ", ".join([MODEL, *world.policies])
             raise UsageError(f"There is no --policy {spec.policy} for these tasks. Use: {known}.")
         spec.tasks()
+        earlier = earlier_manifest(out)
         if spec.policy == MODEL:
-            spec = replace(spec, model=choose_model(spec.model, strategy, world, progress=progress))
+            asked = _as_begun(spec.model, earlier) if earlier else spec.model
+            spec = replace(spec, model=choose_model(asked, strategy, world, progress=progress))
         else:
             spec = replace(spec, model=replace(spec.model, model="", adapter=None))
-        if earlier := earlier_manifest(out):
+        if earlier:
             selection = replace(spec.selection, corpus_format=earlier.corpus_format)
             spec = replace(spec, selection=selection)
             begun_with = earlier.protocol["notes_version"]
@@ -166,3 +170,12 @@ class RunSpec:
             corpus_format=selection.corpus_format,
             libraries=self.benchmark.libraries,
         )
+
+
+def _as_begun(asked: ModelSpec, earlier: Manifest) -> ModelSpec:
+    """When a shipped adapter is taught again, a run goes on with the one that had its name."""
+    if asked.adapter in shipped() and asked.adapter == Path(earlier.inputs.adapter or "").stem:
+        for other in siblings(find_adapter(asked.adapter)):
+            if sha256_of(other.path) == earlier.sha256.get("adapter"):
+                return replace(asked, adapter=other.path.stem)
+    return asked

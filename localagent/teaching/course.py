@@ -115,7 +115,9 @@ class _Course:
         beside = self.folder / recipe.base
         base = beside if recipe.base not in catalogue() and beside.exists() else recipe.base
         self.base = LlamaModel(find_model(base, progress=self.progress))
-        self.student = Student(self.base.path, recipe.rank, recipe.seed, recipe.bfloat16)
+        self.student = Student(
+            self.base.path, recipe.rank, recipe.seed, recipe.bfloat16, recipe.layers
+        )
         if self.start:
             self.start.require(self.base.path, self.base.header)
             self.student.start_from(self.start.path)
@@ -223,7 +225,7 @@ class _Course:
         tables = [{k: v for k, v in asdict(one).items() if v is not None} for one in rounds]
         history = asdict(self.recipe) | {"rounds": tables, "minutes": None}
         # Work folders from before these keys keep their names.
-        for key in ("bfloat16", "data", "start"):
+        for key in ("bfloat16", "data", "start", "layers"):
             if not history[key]:
                 del history[key]
         identity = [history, self.base.header.fingerprint, [sha256_of(path) for path in inputs]]

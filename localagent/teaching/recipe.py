@@ -48,6 +48,7 @@ class Recipe:
     bfloat16: bool | None = None
     data: str | None = None
     start: str | None = None
+    layers: int | None = None
 
 
 def recipe_table(name: str) -> tuple[dict[str, Any], Path]:
@@ -69,6 +70,8 @@ def read_recipe(name: str) -> tuple[Recipe, list[Round], Path]:
         raise LocalAgentError(f"{path} must teach one method: react, act, cot or standard.")
     if not rounds or not 1 <= recipe.rank <= 256:
         raise LocalAgentError(f"{path} needs a [[rounds]] table, and a rank from 1 to 256.")
+    if recipe.layers is not None and recipe.layers < 1:
+        raise LocalAgentError(f"{path} needs `layers` of 1 or more. Leave it out to teach all.")
     for number, one in enumerate(rounds, 1):
         where = f"Round {number} of {path}"
         if layered(recipe.settings, one.settings or {}).strategy != strategy:

@@ -1,4 +1,4 @@
-"""The model being taught: a GGUF's weights in torch, with LoRA on every linear layer.
+"""The model being taught: a GGUF's weights in torch, with LoRA on its linear layers.
 
 The weights are read from the same quantised file that will run the adapter, so teaching needs no
 second download and the student learns on the numbers that it will be used with.
@@ -29,11 +29,23 @@ _TYPICAL_TARGETS = 200
 
 
 class Student:
-    def __init__(self, base: Path, rank: int, seed: int, bfloat16: bool | None = None) -> None:
+    """With `layers`, only that many of the last ones learn, and no gradient goes below them."""
+
+    def __init__(
+        self,
+        base: Path,
+        rank: int,
+        seed: int,
+        bfloat16: bool | None = None,
+        layers: int | None = None,
+    ) -> None:
         self.device = best_device()
         self._llama = _load(base)
         torch.manual_seed(seed % 2**63)
-        lora = LoraConfig(r=rank, lora_alpha=rank, target_modules=_LINEAR_LAYERS)
+        taught = list(range(self._llama.config.num_hidden_layers))[-(layers or 0) :]
+        lora = LoraConfig(
+            r=rank, lora_alpha=rank, target_modules=_LINEAR_LAYERS, layers_to_transform=taught
+        )
         self.model = get_peft_model(self._llama, lora).to(self.device)
         self._precision = in_bfloat16(self._llama, bfloat16)
         if self._precision is not nullcontext:  # torch's fused attention is slow in bfloat16.
@@ -83,13 +95,14 @@ class Student:
         config = self._llama.config
         names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config.num_hidden_layers)
         tensors = {tensor.name: tensor for tensor in gguf.GGUFReader(adapter).tensors}
+        as_many = len(tensors) == len(self._weights)
         for name, weight in self._weights.items():
             layer, _, half = name.lower().partition(".lora_")
             tensor = tensors.get(f"{names.get_name(layer)}.weight.lora_{half[0]}")
-            if tensor is None or tensor.data.shape != weight.shape:
+            if not as_many or tensor is None or tensor.data.shape != weight.shape:
                 raise LocalAgentError(
                     f"{adapter} has another rank or other layers than the recipe's student. "
-                    "Give the recipe that adapter's `rank`, or leave out `start`."
+                    "Give the recipe that adapter's `rank` and `layers`, or leave out `start`."
                 )
             values = dequantised(tensor)
             if half[0] == "b" and (heads := _rotated_heads(layer, config)):

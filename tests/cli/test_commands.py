@@ -42,7 +42,8 @@ def test_the_real_model_gives_a_verdict(cli, pulled, sample, strategy):
 
 def test_ask_streams_its_steps_and_quotes_its_evidence(cli, pulled, sample):
     cli("index", sample, "--out", "index")
-    shown = cli("ask", QUESTION, "--index", "index", "--adapter", "questions").out
+    taught = ("--model", "smollm2-135m", "--adapter", "questions")
+    shown = cli("ask", QUESTION, "--index", "index", *taught).out
     assert re.search(r"Thought: .+\nAction: search\[.+\]\nObservation: .+", shown)
     assert re.search(r'\nAnswer: Zundert\n  ".*Zundert.*" \(Vincent van Gogh\)\n', shown)
 

@@ -21,7 +21,8 @@ def run(*command, **options):
     return done.stdout
 
 
-def test_a_wheel_from_the_sdist_runs_the_demo_without_torch(pulled):
+def test_a_wheel_from_the_sdist_runs_the_demo_without_torch(pulled, home, larger_model_path):
+    (home / "models" / larger_model_path.name).symlink_to(larger_model_path)
     shutil.copytree(
         ROOT, "source", ignore=shutil.ignore_patterns(".*", "*.egg-info", "runs", "*.work")
     )

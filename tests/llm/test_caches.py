@@ -60,7 +60,10 @@ def test_a_second_process_restores_the_prefix_unless_it_is_damaged(model_path, h
 def test_an_adapter_never_gets_its_bases_prefix(model, reads):
     step(model, replace(LONG, system=LONG.system * 2))
     reads.clear()
-    step(LlamaModel(model.path, find_adapter("questions")), replace(LONG, system=LONG.system * 2))
+    step(
+        LlamaModel(model.path, find_adapter("questions-135m")),
+        replace(LONG, system=LONG.system * 2),
+    )
     assert reads[0].position == 0
 
 

@@ -25,6 +25,7 @@ rank = 1
 settings = {instructions = "", shots = 0}
 rounds = [{questions = ["q.json"], tasks = 2}]
 """
+ASKED = "Where was the author of Tale1 born?"
 
 
 def two_hops(misled=0.0):
@@ -45,13 +46,15 @@ def quoted_steps(task, corpus):
 def test_the_quoting_oracle_quotes_the_fact_behind_each_later_step():
     assert quoted_steps(*two_hops()) == [
         ("Search first.", "search[Tale1]"),
-        ('"Tale1 is a book by the author Ann Writer1."', "search[Ann Writer1]"),
-        ('"She was born in Town1."', "finish[Town1]"),
+        (f'{ASKED} "Tale1 is a book by the author Ann Writer1."', "search[Ann Writer1]"),
+        (f'{ASKED} The answer is Town1: "She was born in Town1."', "finish[Town1]"),
     ]
 
 
 def test_the_quoting_oracle_gives_up_when_the_pages_are_missing():
-    assert quoted_steps(*two_hops(misled=1))[1:] == [("Nothing here answers it.", "give_up")]
+    assert quoted_steps(*two_hops(misled=1))[1:] == [
+        (f"{ASKED} Nothing here answers it.", "give_up")
+    ]
 
 
 def test_the_oracle_searches_for_what_it_has_seen_and_looks_up_a_late_sentence():

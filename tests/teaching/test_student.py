@@ -95,3 +95,17 @@ def test_the_wrong_base_is_refused(model_path):
 def test_the_wrong_environment_is_refused(model_path, sample):
     with pytest.raises(LocalAgentError, match="taught for household tasks"):
         Agent(model_path, "household").run(Wikipedia("Who?", sample))
+
+
+def test_only_the_last_layers_are_taught_if_the_recipe_says_so(model_path):
+    pytest.importorskip("peft")
+    from localagent.teaching.student import Student
+
+    student = Student(model_path, rank=16, seed=0, layers=2)
+    student.learn([Sequence(list(range(2000, 2012)), [3, 11])], 1e-3)
+    student.export(Path("lora.gguf"), {})
+    tensors = gguf.GGUFReader("lora.gguf").tensors
+    assert {tensor.name.split(".")[1] for tensor in tensors} == {"28", "29"}
+    assert all(tensor.data.any() for tensor in tensors)
+    with pytest.raises(LocalAgentError, match="other layers"):
+        student.start_from(find_adapter("household-templates").path)

@@ -1,10 +1,11 @@
-"""An oracle for the focused search. Each of its later thoughts quotes the fact that it acts on.
+"""An oracle for the focused search. Each later thought restates the task, and quotes a fact.
 
 It knows the gold sentences and the answer. It names only pages that the student can see named,
 and answers only from what was shown. Where that is impossible it stops, and teaches nothing.
 """
 
 import re
+from dataclasses import replace
 
 from localagent.core.answers import holds
 from localagent.core.benchmark import Task
@@ -16,7 +17,7 @@ from localagent.envs.wikipedia.environment import VERDICTS
 from localagent.retrieval.corpus import Corpus
 from localagent.retrieval.page import Page, unqualified
 
-QUOTED_WORDS = 14
+QUOTED_WORDS, RESTATED_WORDS = 12, 40
 _ABOUT_TIME = re.compile(r"\b(first|older|younger|earlier|later|recently|born)\b")
 _YEAR = re.compile(r"\b\d{4}\b")
 
@@ -33,6 +34,14 @@ class QuotingOracle:
     def __call__(self, attempt: Attempt, options: Options) -> Decision | None:
         if not attempt.steps:
             return Decision("Search first.", f"search[{self._first_query()}]")
+        if not (decision := self._decide(attempt, options)):
+            return None
+        # After a long read, a small model has lost the question.
+        asked = " ".join(self._task.text.split()[-RESTATED_WORDS:])
+        asked += "" if asked.endswith(("?", ".")) else "?"
+        return replace(decision, thought=f"{asked} {decision.thought}")
+
+    def _decide(self, attempt: Attempt, options: Options) -> Decision | None:
         task, seen = self._task, " ".join(step.observation for step in attempt.steps)
         if task.gold == UNDECIDED:
             return Decision("Nothing here settles it.", f"{FINISH}[{UNDECIDED}]")
@@ -57,7 +66,7 @@ class QuotingOracle:
         facts = [self._facts(page, seen) for page in self._pages]
         if not (facts and all(facts)):
             return None
-        words = QUOTED_WORDS if len(facts) == 1 else QUOTED_WORDS - 4
+        words = QUOTED_WORDS if len(facts) == 1 else QUOTED_WORDS - 3
         quotes = " ".join(self._quote(some[-1], "", words) for some in facts[:2])
         return Decision(quotes, f"{FINISH}[{self._task.gold}]")
 
@@ -68,7 +77,10 @@ class QuotingOracle:
                 stating = [fact for fact in facts if holds(fact, answer)]
                 if stating or (facts and holds(page.title, answer)):
                     quote = self._quote((stating or facts)[0], answer, QUOTED_WORDS)
-                    return Decision(quote, f"{FINISH}[{_bare(answer)}]")
+                    # A model names an answer more surely than the word at which its quote begins.
+                    return Decision(
+                        f"The answer is {answer}: {quote}", f"{FINISH}[{_bare(answer)}]"
+                    )
         return None
 
     def _follow(self, attempt: Attempt, seen: str) -> Decision | None:
