@@ -19,9 +19,10 @@ def too_many(verbs: Sequence[Verb]) -> bool:
 
 
 def matching(words: str, verbs: Sequence[Verb], room: int) -> list[Verb]:
-    """The best matches that fit in `room`, and always the very best."""
+    """The best matches that fit in `room`, and always the very best. A name counts twice."""
+    texts = [_terms(f"{verb.name} {verb.name} {verb.description}") for verb in verbs]
     found: list[Verb] = []
-    for _, place in ranker_of(verbs).best(words_of(words)):
+    for _, place in Ranker(texts).best(_terms(words)):
         room -= len(listed(verbs[place]))
         if room < 0 and found:
             break
@@ -29,10 +30,5 @@ def matching(words: str, verbs: Sequence[Verb], room: int) -> list[Verb]:
     return found
 
 
-def ranker_of(verbs: Sequence[Verb]) -> Ranker:
-    """A name counts twice."""
-    return Ranker([words_of(f"{verb.name} {verb.name} {verb.description}") for verb in verbs])
-
-
-def words_of(text: str) -> list[str]:
+def _terms(text: str) -> list[str]:
     return terms(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))
