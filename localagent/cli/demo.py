@@ -12,7 +12,7 @@ from localagent.cli.terminal import say, say_json
 from localagent.envs import world_named
 from localagent.system.files import bundled
 
-QUESTION = "In which town was the painter of The Starry Night born?"
+QUESTION = "In which town was Van Gogh born?"
 """Picked because the taught model gets every step of it right. It often does not."""
 
 

@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 from support import COMMAND, ROOT, write_rows
 
-from localagent.cli.demo import QUESTION
 from localagent.cli.main import cli as group
 
 QUICK = ("--model", "smollm2-135m", "--shots", 1, "--max-steps", 2, "--thought-tokens", 6)
+
+QUESTION = "In which town was the painter of The Starry Night born?"
 
 
 def test_help_loads_nothing_heavy():

@@ -38,11 +38,9 @@ def test_a_wheel_from_the_sdist_runs_the_demo_without_torch(pulled, home, larger
     )
     assert json.loads(shown)["play"]["won"]
     asked = json.loads(shown)["ask"]
-    assert [step["action"] for step in asked["steps"][1:]] == [
-        "search[Vincent van Gogh]",
-        "finish[Zundert]",
-    ]
-    assert f"born in {asked['answer']}" in asked["citations"][-1]["quote"]
+    assert [step["action"] for step in asked["steps"]] == ["search[Van Gogh]", "finish[Zundert]"]
+    assert "born in Zundert" in asked["citations"][-1]["quote"]
+    assert asked["citations"][-1]["quote"] in asked["steps"][-1]["thought"]
 
 
 def test_everything_runs_in_a_namespace_with_no_network(pulled, sample, monkeypatch):
