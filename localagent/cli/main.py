@@ -63,7 +63,10 @@ class _Notices(logging.Handler):
 def _interrupt_again(unraisable: Any) -> None:
     """Python drops a Ctrl-C that lands in a callback from llama.cpp, or in a finaliser."""
     if issubclass(unraisable.exc_type, KeyboardInterrupt):
-        threading.Timer(0.01, _thread.interrupt_main).start()
+        try:
+            threading.Timer(0.01, _thread.interrupt_main).start()
+        except KeyboardInterrupt:  # On a busy machine it comes back here, and would be lost again.
+            _interrupt_again(unraisable)
     else:
         sys.__unraisablehook__(unraisable)
 

@@ -1,7 +1,13 @@
 """`chat` in a real terminal, with the real model."""
 
+import sys
+import threading
+import time
+
 import pytest
 from support import COMMAND
+
+from localagent.cli.main import _interrupt_again
 
 pexpect = pytest.importorskip("pexpect")
 QUICK = "--model smollm2-135m --shots 1 --max-steps 2 --thought-tokens 8 --action-tokens 8"
@@ -23,3 +29,26 @@ def test_ctrl_c_stops_a_reply_and_the_up_arrow_recalls_its_question(pulled, samp
         chat.expect(pexpect.EOF)
     assert chat.exitstatus == 0
     assert "Last" in (home / "chat_history").read_text()
+
+
+def test_ctrl_c_in_a_finaliser_is_heard_even_if_the_process_then_stalls(monkeypatch):
+    start, stalls = threading.Timer.start, [30]
+
+    def stalling(timer):
+        start(timer)
+        if stalls:
+            wait(stalls.pop())
+
+    def wait(seconds):
+        for _ in range(seconds * 100):
+            time.sleep(0.01)
+
+    class Interrupted:
+        def __del__(self):
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(sys, "unraisablehook", _interrupt_again)
+    monkeypatch.setattr(threading.Timer, "start", stalling)
+    with pytest.raises(KeyboardInterrupt):
+        Interrupted()
+        wait(5)
