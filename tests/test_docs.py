@@ -18,7 +18,7 @@ from pathlib import Path
 
 import pytest
 from dumps import DUMP
-from support import ROOT, hotpotqa_file
+from support import ROOT, hotpotqa_file, write_rows
 
 from localagent import Agent
 from localagent.agents.examples import parse_examples
@@ -55,6 +55,9 @@ def checkout(aiso_pulled, home, model_path, larger_model_path, monkeypatch):
         path.write_text(DUMP)
     for name in ("train", "train_resplit", "dev_report"):
         hotpotqa_file(f"DATA/hotpotqa/{name}.json", 6)
+    Path("DATA/wikipedia/pages").mkdir(parents=True)
+    shutil.copy("corpora/sample.jsonl", "DATA/wikipedia/pages")
+    write_rows("DATA/wikipedia/questions_report.jsonl", [{"question": "Who?", "answer": "Ada"}])
     hotpotqa_file(dataset_path("hotpotqa-dev"), 2)
     shutil.copytree(bundled("environments", "shop"), "DATA/webshop")
     (Path.home() / "notes/oak.md").write_text("# Oak\nA tree.")
