@@ -67,7 +67,11 @@ def _system(attempt: Attempt, briefing: Briefing, settings: Settings) -> str:
         text = briefing.instructions if acts(attempt.method) else briefing.direct_instructions
     actions = "\n".join(f"{usage}: {about}" if about else usage for usage, about in attempt.verbs)
     names = dict.fromkeys(usage.partition("<")[0].rstrip(" [(") for usage, _ in attempt.verbs)
-    parts = [text.strip().replace("{verbs}", " ".join(names)).replace("{actions}", actions)]
+    before, *after = (
+        part.strip().replace("{verbs}", " ".join(names)).replace("{actions}", actions)
+        for part in text.split("{examples}", 1)
+    )
+    parts = [before]
     source = briefing.examples if settings.examples is None else settings.examples
     examples = [e for e in parse_examples(source) if GIVE_UP in names or not e.gives_up]
     for example in examples[: settings.shots]:
@@ -75,7 +79,7 @@ def _system(attempt: Attempt, briefing: Briefing, settings: Settings) -> str:
         task, *observations = _texts(shown, briefing, settings)
         lines = [piece for step in _transcript(shown, observations, settings) for piece in step]
         parts.append(f"Example\n{task}\n{''.join(lines)}".strip())
-    return "\n\n".join(parts)
+    return "\n\n".join([*parts, *after])
 
 
 def _texts(attempt: Attempt, briefing: Briefing, settings: Settings) -> list[str]:

@@ -51,7 +51,8 @@ class Briefing:
     """How a kind of environment is presented to a model.
 
     In the instructions, `{actions}` stands for the verbs with their descriptions and `{verbs}`
-    for their names. `examples` is TOML text. `settings` are defaults.
+    for their names. `examples` is TOML text, shown at `{examples}` or else at the end.
+    `settings` are defaults.
     `focused` is the briefing that takes this one's place when the search is focused.
     `family` names a broader briefing, whose adapters play this one's tasks too.
 

@@ -6,6 +6,8 @@ forgets everything after it. Later steps reuse whatever the same attempt has rea
 """
 
 from collections.abc import Callable, Generator, Sequence
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 
 from localagent.core.errors import LocalAgentError
@@ -14,7 +16,7 @@ from localagent.core.policy import Decision
 from localagent.llm.adapter import Adapter
 from localagent.llm.context import Context, Logits, Run
 from localagent.llm.header import read_header
-from localagent.llm.memory import estimate_memory, physical_memory
+from localagent.llm.memory import BATCH, estimate_memory, physical_memory
 from localagent.llm.tokenizer import Tokenizer
 from localagent.llm.writer import ConstrainedWriter, FreeWriter
 from localagent.system.cache import Cache
@@ -137,13 +139,21 @@ class LlamaModel:
         return len(tokens) - shared
 
     def _start_with(self, prefix: list[int]) -> None:
+        """Whole batches that it shares with the last prefix stay, so the split is the same."""
+        shared = sum(1 for _ in takewhile(bool, map(eq, prefix, self._prefix))) // BATCH * BATCH
         self._prefix, key, long = [], (self._identity, prefix), len(prefix) >= WORTH_KEEPING
-        self.context.clear()
-        if not (long and (state := _PREFIXES.read(key)) and self.context.restore(state)):
+        if long and (state := _PREFIXES.read(key)):
             self.context.clear()
-            self.context.read([Run(prefix, 0)], logits=False)
-            if long:
-                _PREFIXES.write(key, self.context.save())
+            if self.context.restore(state):
+                self._prefix = prefix
+                return
+            shared = 0
+        if not (shared and self.context.rewind(shared)):
+            self.context.clear()
+            shared = 0
+        self.context.read([Run(prefix[shared:], shared)], logits=False)
+        if long:
+            _PREFIXES.write(key, self.context.save())
         self._prefix = prefix
 
     def _read_to(self, tokens: list[int]) -> Logits:

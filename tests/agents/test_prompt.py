@@ -37,6 +37,13 @@ def test_prompt_format_1_is_fixed():
     assert prompt(attempt, labels="terse").transcript == ("Hm.\n> go a\n", "At a.\n")
 
 
+def test_the_examples_go_where_the_instructions_say():
+    attempt = Attempt("Go.", verbs=(("go <x>", "says {examples}"),))
+    system = prompt(attempt, instructions="Act.\n{examples}\n{actions}", examples=EXAMPLE).system
+    assert system.startswith("Act.\n\nExample\nGreet.")
+    assert system.endswith("finish[hi]\n\ngo <x>: says {examples}")
+
+
 def test_chain_of_thought_sees_only_an_examples_reasoning_and_answer():
     system = prompt(Attempt("Go.", "cot"), examples=EXAMPLE).system
     assert system.endswith("Greet.\nThought: Greetings are short.\nAction: finish[hi]")

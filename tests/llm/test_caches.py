@@ -1,5 +1,6 @@
 """What is kept between steps and between commands must never change a token."""
 
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -55,6 +56,16 @@ def test_a_second_process_restores_the_prefix_unless_it_is_damaged(model_path, h
     reads.clear()
     assert step(LlamaModel(model_path)) == first
     assert reads[0].position == 0
+
+
+def test_a_prefix_that_ends_otherwise_keeps_the_batches_that_it_shares(model_path, home, reads):
+    one, other = (replace(LONG, system=LONG.system * 7 + end) for end in ("Use red.", "Use blue."))
+    cold = step(LlamaModel(model_path), other)
+    shutil.rmtree(home / "cache/prefixes")
+    step(warm := LlamaModel(model_path), one)
+    reads.clear()
+    assert step(warm, other) == cold
+    assert reads[0].position == 512
 
 
 def test_an_adapter_never_gets_its_bases_prefix(model, reads):
