@@ -64,6 +64,14 @@ def test_a_baselines_run_resumes_and_replays(cli, runs, name, options, tasks):
     assert resume(cli, name, options) == tasks
 
 
+def test_a_run_goes_on_with_its_adapter_when_another_takes_the_default_name(cli, pulled):
+    options = "alfworld --max-steps 2 --generated"
+    cli("eval", *options.split(), 1, "--adapter", "household-templates", "--out", "run")
+    manifest = Path("run/manifest.json")
+    manifest.write_text(manifest.read_text().replace("household-templates.gguf", "household.gguf"))
+    assert resume(cli, "run", f"{options} 2") == 2
+
+
 def test_a_run_does_not_resume_across_a_correction_of_its_scoring(cli, runs):
     before = Path("shop/episodes.jsonl").read_text()
     result = cli("eval", "webshop", "--generated", 2, "--policy", "first-hit", "--out", "shop")

@@ -81,7 +81,7 @@ class RunSpec:
         spec.tasks()
         earlier = earlier_manifest(out)
         if spec.policy == MODEL:
-            asked = _as_begun(spec.model, earlier) if earlier else spec.model
+            asked = _as_begun(spec.model, world.adapter, earlier) if earlier else spec.model
             spec = replace(spec, model=choose_model(asked, strategy, world, progress=progress))
         else:
             spec = replace(spec, model=replace(spec.model, model="", adapter=None))
@@ -172,10 +172,11 @@ class RunSpec:
         )
 
 
-def _as_begun(asked: ModelSpec, earlier: Manifest) -> ModelSpec:
+def _as_begun(asked: ModelSpec, default: str | None, earlier: Manifest) -> ModelSpec:
     """When a shipped adapter is taught again, a run goes on with the one that had its name."""
-    if asked.adapter in shipped() and asked.adapter == Path(earlier.inputs.adapter or "").stem:
-        for other in siblings(find_adapter(asked.adapter)):
+    name = asked.adapter or default
+    if name in shipped() and name == Path(earlier.inputs.adapter or "").stem:
+        for other in siblings(find_adapter(name)):
             if sha256_of(other.path) == earlier.sha256.get("adapter"):
                 return replace(asked, adapter=other.path.stem)
     return asked
