@@ -97,12 +97,14 @@ def _acting(options: dict[str, Any]) -> Iterator[Reply]:
     corpus = corpus_path(options["index"], options["corpus"], required=False)
     with open_toolbox("Wait for a goal.", corpus, options) as toolbox:
         thinks = strategy_named(options["strategy"]).thinks
-        agent = _load(options, world_named("tools") if thinks else None)
+        agent = _load(options, world_named("tools") if thinks else None, toolbox._context)
         yield reply
 
 
-def _load(options: dict[str, Any], world: World | None = None) -> "Speaker":
-    agent = shared.load_agent(options, world)
+def _load(
+    options: dict[str, Any], world: World | None = None, context: int | None = None
+) -> "Speaker":
+    agent = shared.load_agent(options, world, context)
     if not agent.talks:
         say("This model cannot follow a conversation, so ask each question in full.", err=True)
     return agent

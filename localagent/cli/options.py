@@ -228,8 +228,10 @@ def chosen_model(options: dict[str, Any], world: World | None = None) -> "ModelS
         return choose_model(asked_model(options), options.get("strategy"), world, progress=progress)
 
 
-def load_agent(options: dict[str, Any], world: World | None = None) -> "Speaker":
+def load_agent(
+    options: dict[str, Any], world: World | None = None, context: int | None = None
+) -> "Speaker":
     from localagent.agents.conversation import Speaker
 
     settings = overrides(options)
-    return Speaker(**asdict(chosen_model(options, world)), **settings)
+    return Speaker(**asdict(chosen_model(options, world).widened(context)), **settings)

@@ -36,7 +36,8 @@ class ToolRun:
         strategy, earlier = self.overrides.get("strategy"), out and earlier_manifest(out)
         began_untaught = earlier and not earlier.inputs.adapter
         taught = strategy_named(strategy).thinks and not (self.plan or began_untaught)
-        return choose_model(asked, strategy, TOOLS if taught else None, progress=progress)
+        model = choose_model(asked, strategy, TOOLS if taught else None, progress=progress)
+        return model.widened(self.toolbox._context)
 
     def run(
         self, model: ModelSpec, out: Path | None, approver: Approver, watcher: Watcher

@@ -5,6 +5,7 @@ from pathlib import Path
 from localagent.core.language import LanguageModel
 from localagent.llm.catalogue import find_model
 from localagent.llm.header import read_header, weights_sha256
+from localagent.llm.memory import has_room
 from localagent.llm.spec import BackEnd, ModelSpec
 from localagent.system.progress import Progress
 
@@ -27,4 +28,5 @@ GGUF = BackEnd(
     _load,
     sha256=lambda model: weights_sha256(Path(model)),
     fits=lambda model, adapter: adapter.fits(read_header(Path(model))),
+    holds=lambda model, tokens: has_room(read_header(Path(model)), tokens),
 )

@@ -32,6 +32,13 @@ def physical_memory() -> int | None:
         return None
 
 
+def has_room(header: Header, context: int) -> bool:
+    """Whether the model was trained on so long a text, and would leave half the memory free."""
+    architecture = header.metadata.get("general.architecture")
+    trained = header.metadata.get(f"{architecture}.context_length", 0) >= context
+    return trained and 2 * estimate_memory(header, context).total <= (physical_memory() or 0)
+
+
 def estimate_memory(header: Header, context: int | None = None) -> Estimate:
     def size(key: str, default: float = 0) -> float:
         """Some sizes are given for each layer, and then this is their mean."""

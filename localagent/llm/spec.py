@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -31,6 +31,8 @@ class BackEnd:
     """A short name, for tables and folders."""
     is_served: bool = False
     """Whether another program runs it, so that equal tokens cannot be promised."""
+    holds: Callable[[str, int], bool] = lambda model, tokens: False
+    """Whether the model, and this machine's memory, are known to allow so large a context."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,11 @@ class ModelSpec:
     @property
     def label(self) -> str:
         return self.back_end.label(self.model)
+
+    def widened(self, tokens: int | None) -> "ModelSpec":
+        """With that context, if there is room for it and no size was asked for."""
+        wanted = tokens and not self.context and self.back_end.holds(self.model, tokens)
+        return replace(self, context=tokens) if wanted else self
 
     def read_adapter(self) -> Adapter | None:
         return find_adapter(self.adapter) if self.adapter else None

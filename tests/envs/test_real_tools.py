@@ -23,8 +23,11 @@ from localagent.envs.tools.functions import from_function, functions_in
 from localagent.envs.tools.schemas import flattened
 from localagent.envs.tools.servers import split_command
 from localagent.envs.tools.tool import checked_verb
+from localagent.experiments.tool_run import ToolRun
 from localagent.llm.grammar import step_grammar
+from localagent.llm.spec import ModelSpec
 from localagent.llm.writer import ConstrainedWriter
+from localagent.system.progress import quietly
 
 SERVER = """
 import json, sys
@@ -228,7 +231,7 @@ def many_tools():
         def function(number: int):
             return f"{name} {number}"
 
-        function.__name__, function.__doc__ = name, f"Works on the service. {'More words. ' * 20}"
+        function.__name__, function.__doc__ = name, f"Works on the service. {'More words. ' * 22}"
         return function
 
     things = ["issue", "gist", "branch", "label", "release", "team", "star", "tag", "run", "file"]
@@ -240,14 +243,28 @@ def test_of_many_tools_those_that_match_are_offered_and_the_rest_can_be_found():
     actions = ["add_gist(number=1)", 'find_tools(words="add a gist")', "add_gist(number=2)"]
     attempt = run_attempt(toolbox, scripted(Decision("", a) for a in actions), Settings())
     offered = [usage.partition("(")[0] for usage, _ in attempt.verbs]
-    assert (offered[0], offered[-2:], len(offered) < 18) == (
+    assert (offered[0], offered[-2:], len(offered) < 22) == (
         "close_issue",
         ["find_tools", "finish"],
         True,
     )
+    assert "calculate" in offered
     assert [step.well_formed for step in attempt.steps] == [False, True, True]
     assert attempt.steps[1].observation.startswith("add_gist(number=<integer>): Works")
     assert len(toolbox.reset().verbs) == len(offered)
+
+
+@pytest.mark.parametrize(
+    ("tools", "asked", "memory", "context"),
+    [(40, None, 16e9, 8192), (2, None, 16e9, None), (40, 3000, 16e9, 3000), (40, None, 1e9, None)],
+)
+def test_many_tools_widen_the_context_if_memory_allows(
+    tools, asked, memory, context, model_path, monkeypatch
+):
+    monkeypatch.setattr("localagent.llm.memory.physical_memory", lambda: memory)
+    work = ToolRun(Toolbox("Close issue 7.", many_tools()[:tools]), {})
+    model = work.choose_model(ModelSpec(str(model_path), context=asked), None, quietly)
+    assert model.context == context
 
 
 def test_the_end_of_input_at_the_agents_question_ends_the_run():

@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 from localagent import Toolbox
 from localagent.core.actions import parse_action
 from localagent.core.settings import Settings
+from localagent.envs.tools import varied
 from localagent.envs.tools.lessons import lesson
 from localagent.teaching.demonstrations import demonstrate
 
@@ -31,3 +33,18 @@ def test_a_built_in_tool_gives_in_a_lesson_what_it_gives_for_real(tmp_path):
                 assert toolbox.step(action).text == step.observation
                 checked.add(tool)
     assert checked == repeatable
+
+
+def test_published_requests_teach_calling_mending_asking_and_declining(data):
+    thoughts = Counter()
+    for seed in range(200):
+        made = varied.lesson(seed, data / "training")
+        shown = demonstrate(made, made.teacher, Settings(), "react")
+        steps = shown.attempt.steps
+        assert steps and all(shown.taught) and all(step.well_formed for step in steps)
+        assert "API_call_" not in " ".join(step.action for step in steps)
+        assert not (shown.attempt.answer or "").startswith("Error")
+        if shown.attempt.answer == varied.NO_TOOL:
+            assert len(steps) == 1 and made.tools
+        thoughts.update(step.thought.partition(",")[0] for step in steps)
+    assert {"no tool fits", "mend the call", "a value is missing", "it failed"} <= thoughts.keys()

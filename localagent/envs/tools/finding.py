@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from localagent.core.actions import Verb
 from localagent.retrieval.ranking import Ranker, terms
 
-ALL_THAT_FIT, FIRST_OFFER, ONE_FINDING = 8000, 4000, 1500
-"""In characters of their listing."""
+ALL_THAT_FIT, FIRST_OFFER, ONE_FINDING = 10_000, 4000, 1500
+"""In characters of their listing. A whole list is cached, while matches are read anew each goal."""
+_WIDE_CONTEXT = 8192
 
 
 def listed(verb: Verb) -> str:
@@ -15,14 +16,22 @@ def listed(verb: Verb) -> str:
 
 
 def too_many(verbs: Sequence[Verb]) -> bool:
-    return sum(len(listed(verb)) for verb in verbs) > ALL_THAT_FIT
+    return _length(verbs) > ALL_THAT_FIT
+
+
+def context_for(verbs: Sequence[Verb]) -> int | None:
+    """A wider context, if they would leave the default one little room for results."""
+    return _WIDE_CONTEXT if _length(verbs) > FIRST_OFFER else None
+
+
+def _length(verbs: Sequence[Verb]) -> int:
+    return sum(len(listed(verb)) for verb in verbs)
 
 
 def matching(words: str, verbs: Sequence[Verb], room: int) -> list[Verb]:
-    """The best matches that fit in `room`, and always the very best. A name counts twice."""
-    texts = [_terms(f"{verb.name} {verb.name} {verb.description}") for verb in verbs]
+    """The best matches that fit in `room`, and always the very best."""
     found: list[Verb] = []
-    for _, place in Ranker(texts).best(_terms(words)):
+    for _, place in ranker_of(verbs).best(words_of(words)):
         room -= len(listed(verbs[place]))
         if room < 0 and found:
             break
@@ -30,5 +39,10 @@ def matching(words: str, verbs: Sequence[Verb], room: int) -> list[Verb]:
     return found
 
 
-def _terms(text: str) -> list[str]:
+def ranker_of(verbs: Sequence[Verb]) -> Ranker:
+    """A name counts twice."""
+    return Ranker([words_of(f"{verb.name} {verb.name} {verb.description}") for verb in verbs])
+
+
+def words_of(text: str) -> list[str]:
     return terms(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))

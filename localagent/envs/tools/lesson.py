@@ -3,6 +3,7 @@
 import json
 import random
 from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
 from functools import cache
 from tempfile import gettempdir
 from typing import Any
@@ -12,10 +13,12 @@ from localagent.core.environment import FINISH, Observation
 from localagent.core.episode import Attempt, Step
 from localagent.core.policy import Decision, Options
 from localagent.envs.tools.calculator import calculate
-from localagent.envs.tools.toolbox import Toolbox, tools_briefing
+from localagent.envs.tools.dates import shift_date, takes_a_date
+from localagent.envs.tools.toolbox import ASK, Toolbox, tools_briefing
 from localagent.retrieval.corpus import Corpus
 from localagent.system.files import bundled, read_toml
 
+MEND, MISSING = "mend the call", "a value is missing"
 _ALWAYS_OFFERED = ("calculate", "time_between", "shift_date", "today")
 _TOGETHER = (("search", "lookup"), ("list_files", "read_file", "write_file"))
 
@@ -28,17 +31,24 @@ def words() -> dict[str, Any]:
 
 @cache
 def _built_in() -> dict[str, Verb]:
-    toolbox = Toolbox("List the tools", corpus=Corpus(None), workspace=gettempdir())
+    toolbox = Toolbox("List the tools", corpus=Corpus(None), workspace=gettempdir(), ask=str)
     # A lesson does nothing for real, and an unapproved call would be refused.
     return {verb.name: replace(verb, side_effects=False) for verb in toolbox.reset().verbs}
 
 
 @dataclass
 class Lesson:
+    """`built_in` is the chance that all the usual tools are offered, which makes a long prompt."""
+
     seed: int
+    built_in: float = 0.3
     goal: str = ""
     tools: dict[str, Verb] = field(default_factory=dict)
     script: list[tuple[str, Step]] = field(default_factory=list)
+    last_thought: str | None = None
+    """Why the errand ends unfinished, if it does."""
+    answered: bool = True
+    """Where the answer is unknown, the teacher stops before it."""
     briefing = tools_briefing()
 
     def __post_init__(self) -> None:
@@ -53,7 +63,9 @@ class Lesson:
         self.tools.setdefault(name, call_verb(name, about, schema | {"required": list(kinds)}))
 
     def call(self, purpose: str, tool: str, result: object, /, **arguments: object) -> str:
-        spelt = ", ".join(f"{key}={json.dumps(value)}" for key, value in arguments.items())
+        spelt = ", ".join(
+            f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in arguments.items()
+        )
         self.script.append((tool, Step(purpose, f"{tool}({spelt})", str(result))))
         return str(result)
 
@@ -63,18 +75,30 @@ class Lesson:
     def reset(self) -> Observation:
         self._results = iter(step.observation for _, step in self.script)
         used = {tool for tool, _ in self.script}
-        # Most lessons leave out the date tools, to keep the prompts short.
-        rng = random.Random(self.goal)
-        used |= {*_ALWAYS_OFFERED} if rng.random() < 0.4 or "today" in used else {"calculate"}
+        rng = random.Random(f"{self.seed} offer")
+        if (draw := rng.random()) < self.built_in or "today" in used:
+            used |= {*_ALWAYS_OFFERED}
+            # With nobody to ask, a lesson teaches to say what is missing.
+            used |= {ASK} if self.last_thought != MISSING and rng.random() < 0.5 else set()
+        elif draw < 3 * self.built_in:
+            used.add("calculate")
         used |= {name for group in _TOGETHER if used & {*group} for name in group}
         own = rng.sample(list(self.tools.values()), len(self.tools))
         self._verbs = (*own, *(verb for name, verb in _built_in().items() if name in used))
-        return Observation(f"Goal: {self.goal}", self._verbs)
+        day = ""
+        if any(map(takes_a_date, own)) and rng.random() < 0.5:
+            day = f"Today is {shift_date(date(2024, 1, 1) + timedelta(rng.randrange(3000)))}.\n"
+        return Observation(f"{day}Goal: {self.goal}", self._verbs)
 
     def step(self, action: Action) -> Observation:
         return Observation(next(self._results), self._verbs, done=action.verb == FINISH)
 
-    def teacher(self, attempt: Attempt, options: Options) -> Decision:
+    def teacher(self, attempt: Attempt, options: Options) -> Decision | None:
         """Each thought lists what is left to do, so the plan is made once and then copied."""
         left = [step for _, step in self.script[len(attempt.steps) :]]
-        return Decision(", ".join(step.thought for step in left), left[0].action)
+        if not self.answered and len(left) == 1:
+            return None
+        if self.last_thought and len(left) == 1:
+            return Decision(self.last_thought, left[0].action)
+        plan = [left[0].thought, *(step.thought for step in left[1:] if step.thought != MEND)]
+        return Decision(", ".join(plan), left[0].action)

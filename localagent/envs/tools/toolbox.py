@@ -68,12 +68,14 @@ class Toolbox:
             for command in [mcp] if isinstance(mcp, str) else mcp:
                 found += servers.enter_context(server_tools(command, skip))
             self.tools = _by_name(found)
+            self._given = [one.verb for one in found]
             self._dated = any(takes_a_date(one.verb) for one in found)
             for one in self._built_in(workspace, ask):  # A person's own tool wins its name.
                 if one.verb.name not in skip:
                     self.tools.setdefault(one.verb.name, one)
             self._servers = servers.pop_all()
         self._all = [one.verb for one in self.tools.values()]
+        self._context = finding.context_for(self._all)
         self._pursue(goal)
 
     def _pursue(self, goal: str, earlier: Sequence[str] = ()) -> None:
@@ -83,7 +85,8 @@ class Toolbox:
         if finding.too_many(self._all):
             finder = replace(from_function(self._finder()), repeatable=True)
             self.tools[finder.verb.name] = finder
-            self._first = [*finding.matching(goal, self._all, finding.FIRST_OFFER), finder.verb]
+            matches = finding.matching(goal, self._given, finding.FIRST_OFFER)
+            self._first = [*matches, *self._all[len(self._given) :], finder.verb]
         self._offered = list(self._first)
 
     @property
