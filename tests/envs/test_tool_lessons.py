@@ -1,13 +1,14 @@
 import re
 from collections import Counter
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from localagent import Toolbox
 from localagent.core.actions import parse_action
 from localagent.core.settings import Settings
-from localagent.envs.tools import varied
+from localagent.envs.tools import drills, varied
 from localagent.envs.tools.lessons import lesson
 from localagent.teaching.demonstrations import demonstrate
 
@@ -35,10 +36,11 @@ def test_a_built_in_tool_gives_in_a_lesson_what_it_gives_for_real(tmp_path):
     assert checked == repeatable
 
 
-def test_published_requests_teach_calling_mending_asking_and_declining(data):
+@pytest.mark.parametrize("source", [varied, drills])
+def test_published_requests_teach_calling_mending_asking_and_declining(source, data):
     thoughts = Counter()
     for seed in range(200):
-        made = varied.lesson(seed, data / "training")
+        made = source.lesson(seed, data / "training")
         shown = demonstrate(made, made.teacher, Settings(), "react")
         steps = shown.attempt.steps
         assert steps and all(shown.taught) and all(step.well_formed for step in steps)

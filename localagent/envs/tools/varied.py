@@ -27,7 +27,7 @@ _ERRORS, _NEAR = 0.14, 40
 def lesson(seed: int, data: Path) -> Lesson:
     """One in four is a made-up errand, which keeps the chains of arithmetic and dates."""
     made = Lesson(seed, built_in=0.12)
-    kind = made.pick([*[None] * 5, *[_served] * 7, *[_declined] * 6, _incomplete, _chained])
+    kind = made.pick([*[None] * 5, *[_served] * 7, *[_declined] * 6, incomplete, _chained])
     if kind is None:
         return lessons.lesson(seed)
     made.call("finish", FINISH, "", answer=(answer := kind(made, data)))
@@ -36,7 +36,7 @@ def lesson(seed: int, data: Path) -> Lesson:
 
 
 @cache
-def _of_kind(data: Path, several: bool, asked: bool) -> list[Request]:
+def of_kind(data: Path, several: bool, asked: bool) -> list[Request]:
     return [
         request
         for request in requests_in(data)
@@ -53,7 +53,7 @@ def _all_tools(data: Path) -> tuple[list[Verb], Ranker]:
     return short, ranker_of(short)
 
 
-def _pose(made: Lesson, request: Request, data: Path, others: int) -> None:
+def pose(made: Lesson, request: Request, data: Path, others: int) -> None:
     """Most of the other tools share words with the goal."""
     made.goal = request.goal
     verbs, ranker = _all_tools(data)
@@ -67,39 +67,43 @@ def _pose(made: Lesson, request: Request, data: Path, others: int) -> None:
 
 
 def _declined(made: Lesson, data: Path) -> str:
-    request = made.pick(_of_kind(data, False, False))
-    _pose(made, request, data, made.pick([1, 1, 1, 2]))
+    return decline(made, made.pick(of_kind(data, False, False)), data, [1, 1, 1, 2])
+
+
+def decline(made: Lesson, request: Request, data: Path, others: list[int]) -> str:
+    """Its own tool is missing. The number of other tools is one of `others`."""
+    pose(made, request, data, made.pick(others))
     made.tools.pop(request.calls[0].verb.name, None)
     made.last_thought = "no tool fits"
     return NO_TOOL
 
 
 def _served(made: Lesson, data: Path) -> str:
-    request = made.pick(_of_kind(data, False, False))
-    _pose(made, request, data, made.pick([0, 0, 0, 1, 1, 2]))
-    return _carry_out(made, request)
+    request = made.pick(of_kind(data, False, False))
+    pose(made, request, data, made.pick([0, 0, 0, 1, 1, 2]))
+    return carry_out(made, request)
 
 
 def _chained(made: Lesson, data: Path) -> str:
-    request = made.pick(_of_kind(data, True, False))
-    _pose(made, request, data, 0)
-    return _carry_out(made, request)
+    request = made.pick(of_kind(data, True, False))
+    pose(made, request, data, 0)
+    return carry_out(made, request)
 
 
-def _incomplete(made: Lesson, data: Path) -> str:
-    request = made.pick(_of_kind(data, False, True))
-    _pose(made, request, data, 0)
+def incomplete(made: Lesson, data: Path) -> str:
+    request = made.pick(of_kind(data, False, True))
+    pose(made, request, data, 0)
     question, reply = request.asked
     question = max(re.split(r"(?<=[.!?])\s+", question), key=len)
     if made.rng.random() < 0.5:
         made.call(MISSING, ASK, reply, question=question)
-        return _carry_out(made, request)
+        return carry_out(made, request)
     made.tools[request.calls[0].verb.name] = request.calls[0].verb
     made.last_thought = MISSING
     return str(question)
 
 
-def _carry_out(made: Lesson, request: Request) -> str:
+def carry_out(made: Lesson, request: Request) -> str:
     """Makes the calls, and returns the answer."""
     made.tools |= {call.verb.name: call.verb for call in request.calls}
     used = json.dumps([call.arguments for call in request.calls])
