@@ -1,4 +1,4 @@
-"""A second round of lessons, on what the first leaves weak.
+"""Later rounds of lessons, on what the first leaves weak.
 
 The published single calls mostly take one value, and their tools' names echo the request. A model
 taught on those alone leaves out optional values, and declines any tool that is worded otherwise.
@@ -8,6 +8,7 @@ import json
 import re
 from dataclasses import replace
 from functools import cache
+from itertools import count
 from pathlib import Path
 
 from localagent.core.actions import call_verb
@@ -36,6 +37,13 @@ def lesson(seed: int, data: Path) -> Lesson:
     for name in list(made.tools):
         _rename(made, name, _restyled(made, name))
     return made
+
+
+def chains(seed: int, data: Path) -> Lesson:
+    """Mostly errands of three calls or more, which single calls crowd out."""
+    if seed % 3 == 0:
+        return lesson(seed, data)
+    return next(made for made in map(lessons.lesson, count(seed)) if len(made.script) > 3)
 
 
 def _served(made: Lesson, data: Path) -> str:
