@@ -5,16 +5,15 @@ from typing import Any
 from localagent.core.environment import Briefing
 from localagent.system.files import bundled, read_text
 
-_FILES = {
-    "instructions": "instructions.txt",
-    "direct_instructions": "direct.txt",
-    "examples": "examples.toml",
-}
 
-
-def bundled_briefing(name: str, **rest: Any) -> Briefing:
+def bundled_briefing(name: str, examples_file: str = "examples.toml", **rest: Any) -> Briefing:
     """The briefing whose texts are in `environments/NAME`."""
-    paths = {key: bundled("environments", f"{name}/{file}") for key, file in _FILES.items()}
+    files = {
+        "instructions": "instructions.txt",
+        "direct_instructions": "direct.txt",
+        "examples": examples_file,
+    }
+    paths = {key: bundled("environments", f"{name}/{file}") for key, file in files.items()}
     texts: dict[str, Any] = {
         key: read_text(path, "prompt") for key, path in paths.items() if path.exists()
     }

@@ -1,6 +1,9 @@
+from itertools import pairwise
+
 import pytest
 
 from localagent import LocalAgentError, Wikipedia
+from localagent.agents.examples import parse_examples
 from localagent.core.actions import parse_action
 from localagent.retrieval.corpus import Corpus
 
@@ -23,6 +26,21 @@ def test_a_near_miss_gives_passages_or_as_in_the_paper_titles(sample):
     (titles,) = play(Wikipedia("q", sample, near_miss="titles"), "search[punched cards]")
     assert "(Analytical Engine) It was to read its instructions" in passages.text
     assert (titles.text, titles.sources) == ("No such page. Similar: Analytical Engine.", ())
+
+
+@pytest.mark.parametrize("claim", [False, True])
+def test_the_examples_for_titles_open_a_suggested_title_after_a_miss(sample, claim):
+    usual, shown = (
+        parse_examples(Wikipedia("q", sample, claim=claim, near_miss=kind).briefing.examples)
+        for kind in ("passages", "titles")
+    )
+    assert [e.as_attempt("cot") for e in shown] == [e.as_attempt("cot") for e in usual]
+    pairs = [pair for example in shown for pair in pairwise(example.steps)]
+    misses = [pair for pair in pairs if pair[0].observation.startswith("No such page")]
+    assert misses
+    for miss, after in misses:
+        titles = miss.observation.removeprefix("No such page. Similar: ").rstrip(".").split("; ")
+        assert after.action in [f"search[{title}]" for title in titles]
 
 
 def test_a_repeated_search_moves_on_and_then_says_so(sample):

@@ -141,7 +141,8 @@ def wikipedia_briefing(name: str, near_miss: str = "passages") -> Briefing:
         "max_steps": 5 if name == "claims" else 7,
         "search": "plain" if near_miss == "titles" else "focused",
     }
-    plain = bundled_briefing(name, settings=settings)
+    examples = "titles.toml" if near_miss == "titles" else "examples.toml"
+    plain = bundled_briefing(name, examples, settings=settings)
     focused = replace(
         bundled_briefing(f"{name}-focused", settings=_FOCUSED),
         name=name,
