@@ -32,6 +32,8 @@ _REARRANGED = (
     llama.LLAMA_FTYPE_MOSTLY_Q4_K_S,
     llama.LLAMA_FTYPE_MOSTLY_Q4_K_M,
 )
+ROWS = 4
+"""It multiplies those by so many tokens at once, and by any that are left over one at a time."""
 
 _complaints: deque[str] = deque(maxlen=4)
 
@@ -60,6 +62,13 @@ class Run:
     position: int
     sequence: int = 0
 
+    def entries(self, logits: bool) -> list[tuple[int, int, int, bool]]:
+        """Each token with its position and sequence, and whether its logits are wanted."""
+        return [
+            (token, self.position + n, self.sequence, logits and n == len(self.tokens) - 1)
+            for n, token in enumerate(self.tokens)
+        ]
+
 
 class Context:
     def __init__(
@@ -84,7 +93,8 @@ class Context:
         loading = llama.llama_model_default_params()
         loading.n_gpu_layers = gpu_layers
         on_cpu = not (gpu_layers and llama.llama_supports_gpu_offload())
-        if on_cpu and read_header(path).metadata.get("general.file_type") in _REARRANGED:
+        rearranged = on_cpu and read_header(path).metadata.get("general.file_type") in _REARRANGED
+        if rearranged:
             loading.load_mode = llama.LLAMA_LOAD_MODE_NONE
         model = _loaded(llama.llama_model_load_from_file(os.fsencode(path), loading), path)
         owned.callback(llama.llama_model_free, model)
@@ -95,6 +105,7 @@ class Context:
         # A recurrent model keeps a whole state for each sequence, so it gets only one.
         recurrent = llama.llama_model_is_recurrent(model) or llama.llama_model_is_hybrid(model)
         self.forks = 0 if recurrent or tasks > 1 else MAX_SAMPLES
+        self._pads = rearranged and not (recurrent or changes)
 
         options = llama.llama_context_default_params()
         options.n_ctx = max(self.size * tasks, BATCH)
@@ -129,13 +140,23 @@ class Context:
 
     def read(self, runs: Sequence[Run], logits: bool = True) -> list[Logits]:
         """Read the runs together. Returns the logits that follow each."""
-        rows = []
-        for wanted in self._feed(llama.llama_decode, runs, logits):
+        rows, padding = [], self._padding(runs)
+        for wanted in self._feed(llama.llama_decode, runs, logits, padding):
             rows += [
                 _copied(llama.llama_get_logits_ith(self._context, slot), self._width)
                 for slot in wanted
             ]
+        if padding:
+            self.rewind(padding.position, padding.sequence)
         return rows
+
+    def _padding(self, runs: Sequence[Run]) -> Run | None:
+        """Four tokens take less time than two or three, so idle ones are read and forgotten."""
+        missing = -sum(len(run.tokens) for run in runs) % ROWS
+        if not (self._pads and missing in (1, 2)):
+            return None
+        end = runs[-1].position + len(runs[-1].tokens)
+        return Run([0] * missing, end, runs[-1].sequence) if end + missing <= self.size else None
 
     def encode(self, runs: Sequence[Run]) -> None:
         """Pass the runs through an encoder. They must fit one batch."""
@@ -148,13 +169,12 @@ class Context:
         """A reranker's score for what it has just encoded."""
         return float(llama.llama_get_embeddings_seq(self._context, sequence)[0])
 
-    def _feed(self, step: Any, runs: Sequence[Run], logits: bool) -> Iterator[list[int]]:
+    def _feed(
+        self, step: Any, runs: Sequence[Run], logits: bool, padding: Run | None = None
+    ) -> Iterator[list[int]]:
         """Run `step` on each batch. Yields the slots that then hold logits."""
-        entries = [
-            (token, run.position + offset, run.sequence, logits and offset == len(run.tokens) - 1)
-            for run in runs
-            for offset, token in enumerate(run.tokens)
-        ]
+        entries = [entry for run in runs for entry in run.entries(logits)]
+        entries += padding.entries(logits=False) if padding else []
         batch, self._thread = self._batch, threading.current_thread()
         for start in range(0, len(entries), BATCH):
             chunk = entries[start : start + BATCH]
