@@ -9,17 +9,27 @@ import re
 import struct
 from dataclasses import dataclass
 from functools import lru_cache
+from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from localagent.core.errors import LocalAgentError
-from localagent.system.files import require_file, sha256_of
+from localagent.system.files import require_file, sha256_of, stamp
 
 SPLIT = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$")
 _SCALARS = dict(enumerate("BbHhIif?")) | {10: "Q", 11: "q", 12: "d"}
 _STRING, _ARRAY, _F32 = 8, 9, 0
 _LONGEST_LIST = 512
 _LENGTH = struct.Struct("<Q")
+
+
+class Place(NamedTuple):
+    """Where a tensor lies in its file. `kind` is its GGML type, and `shape` is NumPy's."""
+
+    kind: int
+    shape: tuple[int, ...]
+    start: int
+    end: int
 
 
 @dataclass(frozen=True)
@@ -31,6 +41,8 @@ class Header:
     fingerprint: str
     parts: tuple[Path, ...]
     vocabulary: int
+    tensors: dict[str, Place]
+    """Those of the first part."""
 
     @property
     def chats(self) -> bool:
@@ -55,11 +67,11 @@ def read_header(path: Path, what: str = "model") -> Header:
     parts, cursors = parts_of(path), []
     for part in parts:
         require_file(part, what if len(parts) == 1 else f"part of the split {what}")
-        status = part.stat()
-        cursors.append(_read(part.absolute(), what, (status.st_size, status.st_mtime_ns)))
+        cursors.append(_read(part.absolute(), what, stamp(part)))
     norms = sorted(norm for cursor in cursors for norm in cursor.norms)
     fingerprint = hashlib.sha256(b"".join(values for _, values in norms)).hexdigest()
-    return Header(cursors[0].metadata, fingerprint, parts, cursors[0].longest_list)
+    first = cursors[0]
+    return Header(first.metadata, fingerprint, parts, first.longest_list, first.tensors)
 
 
 @lru_cache(maxsize=16)
@@ -86,17 +98,17 @@ class _Cursor:
         self.metadata = {self.string(): self.value(self.number("I")) for _ in range(key_count)}
         tensors = []
         for _ in range(tensor_count):
-            name, elements = self.string(), 1
-            for _ in range(self.number("I")):
-                elements *= self.number("Q")
-            tensors.append((name, elements, self.number("I"), self.number("Q")))
+            name, sides = self.string(), [self.number("Q") for _ in range(self.number("I"))]
+            tensors.append((name, tuple(reversed(sides)), self.number("I"), self.number("Q")))
         start = self.at + -self.at % (self.metadata.get("general.alignment") or 32)
         self.norms: list[tuple[str, bytes]] = []
-        for name, elements, kind, offset in tensors:
+        self.tensors: dict[str, Place] = {}
+        for name, shape, kind, offset in tensors:
             block, block_bytes = sizes.get(kind, (1, 0))
-            end = start + offset + elements // block * block_bytes
+            end = start + offset + prod(shape) // block * block_bytes
             if end > len(data):
                 raise EOFError
+            self.tensors[name] = Place(kind, shape, start + offset, end)
             if kind == _F32 and name.endswith("norm.weight"):
                 self.norms.append((name, data[start + offset : end]))
 

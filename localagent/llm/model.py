@@ -8,19 +8,20 @@ from localagent.core.errors import LocalAgentError
 from localagent.core.language import Prompt, StepForm
 from localagent.core.policy import Decision
 from localagent.llm.adapter import Adapter
-from localagent.llm.context import Context, Logits, Run
+from localagent.llm.context import ROWS, Context, Logits, Run
 from localagent.llm.drafting import draft
 from localagent.llm.header import read_header
 from localagent.llm.memory import estimate_memory, physical_memory
+from localagent.llm.merging import ready_to_load
 from localagent.llm.reading import Memory, Reading
 from localagent.llm.tokenizer import Tokenizer
 from localagent.llm.writer import ConstrainedWriter, FreeWriter
 from localagent.system.download import readable_size
-from localagent.system.files import MEGABYTE
+from localagent.system.files import MEGABYTE, stamp
 
 WORTH_DRAFTING = 1024 * MEGABYTE
 """With weights this large, a token's time goes mostly on fetching them, and a batch shares that."""
-_ROWS, _LEAST_MATCH = 4, 2  # llama.cpp multiplies 4-bit weights by four tokens at once.
+_LEAST_MATCH = 2
 
 
 class LlamaModel:
@@ -49,16 +50,14 @@ class LlamaModel:
                 f"{readable_size(need.cache * tasks)} of memory, "
                 f"and there is {readable_size(have)}. Lower {remedy}."
             )
-        self.context = Context(
-            path, adapter.path if adapter else None, context_size, threads, gpu_layers, tasks=tasks
-        )
+        with ready_to_load(self.header, adapter) as (weights, lora):
+            self.context = Context(weights, lora, context_size, threads, gpu_layers, tasks=tasks)
         self.context_size = self.context.size
         template = self.header.metadata.get("tokenizer.chat_template")
         self.tokenizer = Tokenizer(self.context.vocabulary, template)
         self._drafts = bool(self.context.forks) and need.weights >= WORTH_DRAFTING
         files = [*self.header.parts, *([adapter.path] if adapter else [])]
-        versions = [(str(f.resolve()), f.stat().st_size, f.stat().st_mtime_ns) for f in files]
-        identity = self.header.fingerprint, versions, self.context.build
+        identity = self.header.fingerprint, list(map(stamp, files)), self.context.build, bool(lora)
         self._reading = Reading(self.context, identity)
 
     def reading_into(self, memory: Memory) -> "LlamaModel":
@@ -137,7 +136,7 @@ class LlamaModel:
 
     def _draft(self, tokens: list[int]) -> list[int]:
         """A step mostly quotes its prompt: a passage, a tool's name or an example's words."""
-        if not (self._drafts and 0 < (unread := self._reading.unread(tokens)) < _ROWS):
+        if not (self._drafts and 0 < (unread := self._reading.unread(tokens)) < ROWS):
             return []
-        room = min(_ROWS - unread, self.context_size - len(tokens))
+        room = min(ROWS - unread, self.context_size - len(tokens))
         return draft(tokens, tokens, room, _LEAST_MATCH)

@@ -1,15 +1,18 @@
 """Results that are slow to make, kept on disk. Losing one costs only time.
 
-Each file opens with a hash of its key and content, so a damaged one reads as missing.
+Each entry is sealed with a hash of its key and content, so a damaged one reads as missing.
 """
 
 import hashlib
 import os
-from contextlib import suppress
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from localagent.system.files import atomic, home
+from localagent.system.files import MEGABYTE, atomic, home
 
 CACHE_FORMAT = 1
 
@@ -42,6 +45,29 @@ class Cache:
                 stream.writelines([_seal(path, content), content])
             self._trim(path.parent)
 
+    @contextmanager
+    def file(self, key: object, make: Callable[[Path], None]) -> Iterator[Path]:
+        """An entry to use where it lies. If it cannot be kept, it lasts only for the block."""
+        with ExitStack() as stack:
+            try:
+                path = self._kept_file(key, make)
+            except OSError:
+                folder = TemporaryDirectory(prefix="localagent-", ignore_cleanup_errors=True)
+                make(path := Path(stack.enter_context(folder), self.name))
+            yield path
+
+    def _kept_file(self, key: object, make: Callable[[Path], None]) -> Path:
+        """Its checksum is an entry of its own."""
+        path = self._path((key, "file"))
+        if path.exists() and self.read(key) == _checksum(path):
+            with suppress(OSError):
+                os.utime(path)
+            return path
+        with atomic(path) as draft:
+            make(draft)
+        self.write(key, _checksum(path))
+        return path
+
     def _path(self, key: object) -> Path:
         digest = hashlib.sha256(repr((CACHE_FORMAT, key)).encode()).hexdigest()
         return home() / "cache" / self.name / digest[:32]
@@ -53,6 +79,15 @@ class Cache:
             total += stat.st_size
             if total > self.limit:
                 path.unlink(missing_ok=True)
+
+
+def _checksum(path: Path) -> bytes:
+    """CRC-32, since SHA-256 would add a second to loading a model."""
+    value = 0
+    with path.open("rb") as stream:
+        while piece := stream.read(MEGABYTE):
+            value = zlib.crc32(piece, value)
+    return value.to_bytes(4)
 
 
 def _seal(path: Path, content: bytes) -> bytes:

@@ -100,6 +100,12 @@ def check_format(found: object, supported: int, where: object) -> None:
         )
 
 
+def stamp(path: Path) -> tuple[str, int, int]:
+    """Tells one version of a file from another, without reading it."""
+    status = path.stat()
+    return str(path.resolve()), status.st_size, status.st_mtime_ns
+
+
 def sha256_of(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -37,3 +37,18 @@ def test_a_folder_that_cannot_be_written_is_no_error(home):
     home.write_text("a file in its place")
     CACHE.write("key", b"content")
     assert CACHE.read("key") is None
+    with CACHE.file("key", lambda path: path.write_bytes(b"content")) as path:
+        assert path.read_bytes() == b"content"
+    assert not path.exists()
+
+
+def test_a_file_is_made_once_and_again_after_damage():
+    made = []
+
+    def use():
+        with CACHE.file("key", lambda path: made.append(path.write_bytes(b"content"))) as path:
+            return path
+
+    assert (use(), len(made)) == (use(), 1)
+    use().write_bytes(b"contest")
+    assert (use().read_bytes(), len(made)) == (b"content", 2)
