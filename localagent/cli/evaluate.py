@@ -41,7 +41,7 @@ _OF_A_KIND = 20
 @click.option(
     "--batch",
     type=click.IntRange(1, MAX_BATCH),
-    help="Tasks that each worker decodes together. Quicker, but tokens may not repeat. [1]",
+    help="Tasks that each worker decodes together. Tokens may then not repeat. [1]",
 )
 @shared.agent_options
 @shared.common_options
