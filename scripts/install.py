@@ -20,6 +20,7 @@ BIN = ROOT / ".venv" / "bin"
 EXTRAS = ("documents", "zim", "parquet", "dense", "mcp")
 ENGINE = ("alfworld", "fast-downward-textworld", "textworld")
 LLAMA = "llama-cpp-python"
+PLANNER_BUILD = {"CMAKE_TOOLCHAIN_FILE": str(ROOT / "scripts" / "planner.cmake")}
 
 
 def main():
@@ -35,7 +36,7 @@ def main():
             say(f"{failure}\nThe Python packages did not install. Check the network.")
             sys.exit(1)
         say("Installing the game engine.")
-        engine_failure = pip("install", *engine, *others)
+        engine_failure = pip("install", *engine, *others, variables=PLANNER_BUILD)
         if failure := compiling.result() or pip("install", "--find-links", wheels, llama):
             sys.exit(f"{failure}\nllama.cpp did not compile. Mend the fault above, and try again.")
     if failure := pip("install", "--no-deps", "--editable", str(ROOT)):
@@ -90,20 +91,21 @@ def compile_llama(requirement, folder):
 
     def show(line):
         step = re.match(r"\s*\[(\d+)/(\d+)\] ", line)
-        if step and int(step[1]) % 10 == 0:
+        if step and int(step[1]) % 5 == 0:
             say(f"  llama.cpp: step {step[1]} of {step[2]}")
 
     return pip("wheel", "--verbose", "--no-deps", "--wheel-dir", folder, requirement, hear=show)
 
 
-def pip(*arguments, hear=lambda line: None):
-    return run([str(BIN / "python"), "-m", "pip", *arguments], hear)
+def pip(*arguments, **options):
+    return run([str(BIN / "python"), "-m", "pip", *arguments], **options)
 
 
-def run(command, hear=lambda line: None):
+def run(command, hear=lambda line: None, variables=()):
     """None if it succeeds, or else the end of what it printed."""
     include = shlex.quote(f"-DCMAKE_PROJECT_llama.cpp_INCLUDE={ROOT / 'scripts' / 'llama.cmake'}")
     variables = {
+        **dict(variables),
         **os.environ,
         "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",  # The planner's build runs `python`.
         "CMAKE_ARGS": f"-DLLAVA_BUILD=OFF {include} {os.environ.get('CMAKE_ARGS', '')}",
