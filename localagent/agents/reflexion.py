@@ -7,17 +7,18 @@ from localagent.agents.trial import Trial, as_strategy
 from localagent.core.episode import Attempt
 
 LESSONS_KEPT = 3
-INSTRUCTIONS = (
-    "Below is your attempt at a task. It failed. In two short sentences, say what went wrong and "
-    "what you will do differently next time."
-)
+INSTRUCTIONS = "You review a failed attempt at a task, and advise the next attempt."
+REQUEST = "Do not solve the task. In two short sentences, say what to do differently next time."
+"""It comes last. After a bare transcript, a small model only answers the task again."""
 
 
 def reflexion(trial: Trial) -> Attempt:
     attempt, lessons = trial.attempt("react"), list[str]()
     while not trial.succeeded(attempt) and len(lessons) + 1 < trial.settings.tries:
         steps = (f"> {step.action}\n{step.observation}" for step in attempt.steps)
-        lessons.append(trial.complete(INSTRUCTIONS, "\n".join([attempt.task, *steps])))
+        verdict = f'The answer "{attempt.answer}" is wrong.' if attempt.answer else "That failed."
+        review = "\n".join([attempt.task, *steps, verdict, REQUEST])
+        lessons.append(f"{verdict} {trial.complete(INSTRUCTIONS, review)}")
         note = f"Lessons from your failed tries: {' '.join(lessons[-LESSONS_KEPT:])}"
         attempt = trial.attempt("react", note)
     return attempt

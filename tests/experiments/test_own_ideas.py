@@ -8,6 +8,7 @@ import pytest
 from support import ROOT, ScriptedModel, write_rows
 
 from localagent import Agent, LocalAgentError, Observation, Verb, evaluate
+from localagent.agents.reflexion import REQUEST
 
 
 class Guess:
@@ -66,6 +67,8 @@ def test_reflexion_on_questions_is_told_only_whether_it_was_right(cli, sample):
     model = ScriptedModel(["finish[Byron]", "Try another.", "finish[Mary Shelley]"])
     options = {"corpus": sample, "search": "plain", "strategy": "reflexion", "shots": 0}
     assert evaluate("hotpotqa", "run", model=model, data=data, **options)["by_try"] == [0, 1]
+    assert model.prompts[1].task.endswith(f'The answer "Byron" is wrong.\n{REQUEST}')
+    assert 'The answer "Byron" is wrong. Try another.' in model.prompts[2].task
     assert not any("Shelley" in prompt.task for prompt in model.prompts)
     assert cli("replay", "run").status == 0
 
