@@ -14,6 +14,7 @@ from localagent.cli.approval import approval_arguments
 from localagent.cli.help import ShortHelp
 from localagent.cli.terminal import progress_bars, say, say_json
 from localagent.questions.answer import Answer
+from localagent.system.progress import Progress, quietly
 
 if TYPE_CHECKING:
     from localagent.agents.agent import Agent
@@ -58,7 +59,9 @@ def open_corpus(options: dict[str, Any]) -> "Corpus":
     return Corpus(corpus_path(options["index"], options["corpus"], required=needed), fresh=True)
 
 
-def load_answerer(options: dict[str, Any], corpus: "Corpus", claim: bool = False) -> "Agent":
+def load_answerer(
+    options: dict[str, Any], corpus: "Corpus", claim: bool = False, also: Progress = quietly
+) -> "Agent":
     """The small models that its search needs are fetched too, so that their progress shows."""
     from localagent.agents.agent import Agent
     from localagent.agents.choices import chosen_settings
@@ -68,11 +71,11 @@ def load_answerer(options: dict[str, Any], corpus: "Corpus", claim: bool = False
 
     given = shared.overrides(options)
     world = world_for(claim, given, corpus)
-    model = shared.chosen_model(options, world)
+    model = shared.chosen_model(options, world, also)
     chosen = chosen_settings(world.briefing({}), model.read_adapter(), given)
-    with progress_bars() as progress:
-        decided = settled(chosen, corpus.store.stemmer, SmallModels(progress=progress))
-    helpers = SmallModels(model.threads, model.gpu_layers)
+    with progress_bars(also) as progress:
+        decided = settled(chosen, claim, corpus.store.stemmer, SmallModels(progress=progress))
+    helpers = SmallModels(model.threads, model.gpu_layers, progress=also)
     # Loading takes one core. A reader that fails here is tried again, aloud, when it first reads.
     with ThreadPoolExecutor(1) as pool:
         if decided["search"] == "reader":

@@ -27,6 +27,7 @@ from localagent.cli import (
     replay,
     report,
     search,
+    serve,
     teach,
 )
 from localagent.cli.options import offline_option
@@ -54,7 +55,7 @@ def cli(context: click.Context) -> None:
 _COMMANDS = (
     ask.ask, ask.check, chat.chat, completion.completion, demo.demo, do.do, doctor.doctor,
     evaluate.evaluate, grid.grid, index.index, indexes.indexes, play.play, pull.pull, replay.replay,
-    report.report, search.search, teach.teach,
+    report.report, search.search, serve.mcp, serve.serve, teach.teach,
 )  # fmt: skip
 for _command in _COMMANDS:
     cli.add_command(_command)

@@ -18,6 +18,7 @@ from localagent.core.errors import LocalAgentError, UsageError
 from localagent.core.settings import Settings, all_records, layered, names_in
 from localagent.core.world import World
 from localagent.questions.settings import Searching, Seeking
+from localagent.system.progress import Progress, quietly
 
 if TYPE_CHECKING:
     from localagent.agents.agent import Agent
@@ -188,6 +189,7 @@ agent_options = _together(
     settings_options(Settings, Prompting, Retrying),
 )
 question_options = settings_options(Searching, Seeking, Voting)
+serving_options = _together(corpus_options, agent_options, question_options, offline_option)
 answering_options = _together(
     corpus_options,
     agent_options,
@@ -225,10 +227,12 @@ def _given(record: Any, options: dict[str, Any]) -> dict[str, Any]:
     return {f.name: options[f.name] for f in fields(record) if options.get(f.name) is not None}
 
 
-def chosen_model(options: dict[str, Any], world: World | None = None) -> "ModelSpec":
+def chosen_model(
+    options: dict[str, Any], world: World | None = None, also: Progress = quietly
+) -> "ModelSpec":
     from localagent.agents.choices import choose_model
 
-    with progress_bars() as progress:
+    with progress_bars(also) as progress:
         return choose_model(asked_model(options), options.get("strategy"), world, progress=progress)
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from localagent.retrieval.corpus import Hit
     from localagent.retrieval.page import Page
 
-_WIDEST, _LONGEST_SNIPPET, _COPIES_NAMED = 100, 1000, 10
+_WIDEST, _COPIES_NAMED = 100, 10
 
 
 @click.command()
@@ -30,12 +30,13 @@ def search(
 ) -> None:
     """Search your indexes, with no model. An exact title or redirect comes first."""
     from localagent.retrieval.corpus import Corpus, corpus_path
+    from localagent.retrieval.snippets import named_by
 
     pages = Corpus(corpus_path(index, corpus, required=True), fresh=True)
     hits = pages.search(query, limit)
     if close := pages.suggest(query):
         say(f"Did you mean: {'; '.join(page.title for page in close)}?\n", err=as_json, fg="yellow")
-    named = {page.title for page in [*close, pages.page(query)] if page}
+    named = named_by(query, pages)
     rows = [_whole(hit) if full else _snippet(hit, hit.page.title in named) for hit in hits]
     if as_json:
         say_json(rows)
@@ -61,20 +62,10 @@ def _whole(hit: "Hit") -> dict[str, Any]:
 
 
 def _snippet(hit: "Hit", named: bool) -> dict[str, Any]:
-    """The opening of a page that the query names, and else the passage with the best sentence."""
-    from localagent.retrieval.passages import passages_of
+    from localagent.retrieval.snippets import snippet
 
-    best, passages = hit.sentences[0], passages_of(hit.page)
-    if named and len(hit.text) <= _LONGEST_SNIPPET:
-        heading = hit.page.heading_of(best.sentence)
-        return _row(hit, hit.text.removeprefix(f"{heading}: "), best.sentence)
-    holding = (
-        p
-        for p in passages
-        for s in p.sentences
-        if s.sentence == best.sentence and s.text in best.text
-    )
-    return _row(hit, next(holding, passages[0]).text, best.sentence)
+    shown = snippet(hit, named)
+    return _row(hit, shown.text, shown.sentence)
 
 
 def _row(hit: "Hit", text: str, sentence: int) -> dict[str, Any]:

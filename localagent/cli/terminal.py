@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from localagent.system.progress import Progress
+from localagent.system.progress import Progress, quietly
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _BLANK = re.compile(
@@ -75,7 +75,19 @@ def say_table(title: str, header: list[str], rows: list[list[str]]) -> None:
 
 
 @contextmanager
-def progress_bars() -> Iterator[Progress]:
+def progress_bars(also: Progress = quietly) -> Iterator[Progress]:
+    """`also` hears whatever is shown."""
+    with _bars() as shown:
+
+        def both(label: str, done: int, total: int | None) -> None:
+            shown(label, done, total)
+            also(label, done, total)
+
+        yield both
+
+
+@contextmanager
+def _bars() -> Iterator[Progress]:
     """Bars on a terminal, and a line now and then in a log. A label's text after ` | ` may vary."""
     if not sys.stderr.isatty():
         yield _Lines()

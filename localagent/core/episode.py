@@ -76,6 +76,7 @@ class Attempt:
     If there is an answer and the reason is not `finished`, a limit forced it. `support` holds the
     sentences that are cited for the answer, and `evidence` the titles that a seeker ended with.
     `confidence` is the chance that the answer is right, and `guess` an answer that was withheld.
+    `working` says how the answer was computed or picked from its quotes, where that is not plain.
     `relevance` and `replies` list all that the reranker and the reader said, for a replay.
     `note` is what a strategy put before the task. `judged` marks a try: an attempt whose success
     the strategy could know before it chose whether to go on.
@@ -96,6 +97,7 @@ class Attempt:
     confidence: float | None = None
     guess: str | None = None
     replies: tuple[Reply, ...] = ()
+    working: str = ""
 
 
 @dataclass(frozen=True)

@@ -155,11 +155,13 @@ class Recorded:
     def __init__(self, attempt: Attempt) -> None:
         self._scores, self._replies = iter(attempt.relevance), iter(attempt.replies)
 
-    def can_rerank(self) -> bool:
+    def can_rerank(self, multilingual: bool = False) -> bool:
         return True
 
     def reader(self, name: str) -> Read:
         return lambda prompt, choices: next(self._replies, Reply(""))
 
-    def rerank(self, query: str, passages: Sequence[str]) -> list[float]:
+    def rerank(
+        self, query: str, passages: Sequence[str], multilingual: bool = False
+    ) -> list[float]:
         return [next(self._scores, 0.0) for _ in passages]

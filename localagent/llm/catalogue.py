@@ -18,7 +18,7 @@ CHAT_MODEL = "smollm3-3b"
 """The default wherever no taught adapter suits."""
 READERS = {"flan-t5-large": "aiso", "flan-t5-base": "aiso-base"}
 """Each reader, with the adapter that taught it to read."""
-RERANKER = "reranker"
+RERANKER, MULTILINGUAL_RERANKER = "reranker", "multilingual-reranker"
 _CHECKSUM = ".sha256"
 _LARGE = 2 * 10**9
 

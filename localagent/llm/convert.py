@@ -1,4 +1,4 @@
-"""Safetensors to GGUF, without torch: the Llama architecture, SmolLM3, T5 and BERT rerankers."""
+"""Safetensors to GGUF, without torch: the Llama architecture, SmolLM3, T5 and rerankers."""
 
 import json
 from pathlib import Path
@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 
 from localagent.core.errors import LocalAgentError
 from localagent.llm.convert_encoders import (
+    bert_tensors,
     describe_bert,
+    describe_roberta,
     describe_sizes,
     describe_t5,
     is_reranker,
-    reranker_tensors,
+    roberta_tensors,
 )
 from localagent.llm.weights import Tensors, add_weight, read_json, read_safetensors, write_gguf
 from localagent.system.files import atomic, read_text
@@ -31,6 +33,7 @@ def convert(
         "smollm3": _describe_llama,
         "t5": describe_t5,
         "bert": describe_bert if is_reranker(config) else None,
+        "xlm-roberta": describe_roberta if is_reranker(config) else None,
     }.get(kind)
     if not describe or (describe is _describe_llama and not _is_plain_llama(config)):
         raise LocalAgentError(
@@ -42,23 +45,29 @@ def convert(
     if not shards:
         raise LocalAgentError(f"{folder} holds no .safetensors file. Download the weights into it.")
     with atomic(out) as draft:
-        writer = gguf.GGUFWriter(draft, kind, use_temp_file=True)
+        writer = gguf.GGUFWriter(draft, _architecture(config), use_temp_file=True)
         try:
             writer.add_name(name)
-            if kind == "bert":  # So small a model runs a third faster as it is.
+            if is_reranker(config):  # So small a model runs a third faster as it is.
                 precision = "F32"
             file_type = "ALL_F32" if precision == "F32" else f"MOSTLY_{precision}"
             writer.add_file_type(gguf.LlamaFileType[file_type])
             writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
             describe(writer, folder, config)
             for done, (target, values) in enumerate(_renamed(shards, config)):
-                add_weight(writer, target, values, precision)
+                # Four fifths of the multilingual reranker are its vocabulary.
+                is_bulk = kind == "xlm-roberta" and target == "token_embd.weight"
+                add_weight(writer, target, values, "Q8_0" if is_bulk else precision)
                 progress("Converting tensors to GGUF", done, None)
         except (KeyError, ValueError, TypeError) as error:
             raise LocalAgentError(
                 f"{folder} is damaged or incomplete ({error!r}). Download it again."
             ) from None
         write_gguf(writer)
+
+
+def _architecture(config: dict[str, Any]) -> str:
+    return "bert" if is_reranker(config) else str(config["model_type"])
 
 
 def rotary_order(rows: int, heads: int) -> NDArray[np.intp]:
@@ -156,11 +165,13 @@ def _renamed(shards: list[Path], config: dict[str, Any]) -> Tensors:
     """The tensors that llama.cpp uses, under its names and in its order of rows."""
     kind = config["model_type"]
     layers = config.get("num_hidden_layers") or config["num_layers"]
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH[kind.upper()], layers)
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH[_architecture(config).upper()], layers)
     heads = config["num_attention_heads"] if kind in ("llama", "smollm3") else None
     rotated = {"attn_q": heads, "attn_k": heads and config.get("num_key_value_heads", heads)}
     tensors: Tensors = (tensor for shard in shards for tensor in read_safetensors(shard))
-    for source, values in reranker_tensors(tensors) if is_reranker(config) else tensors:
+    if is_reranker(config):
+        tensors = bert_tensors(tensors) if kind == "bert" else roberta_tensors(tensors)
+    for source, values in tensors:
         name = names.get_name(source, try_suffixes=(".weight", ".bias"))
         if name is None or source.endswith("inv_freq"):
             continue

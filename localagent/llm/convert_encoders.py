@@ -1,4 +1,4 @@
-"""The shapes and tokenizers of T5 and a BERT reranker, as llama.cpp wants them stated."""
+"""The shapes and tokenizers of T5 and the rerankers, as llama.cpp wants them stated."""
 
 import base64
 from pathlib import Path
@@ -8,6 +8,9 @@ import gguf
 import numpy as np
 
 from localagent.llm.weights import Tensors, read_json
+
+_UNUSED_PLACES = 2
+"""RoBERTa numbers its tokens from here."""
 
 
 def describe_t5(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
@@ -21,7 +24,11 @@ def describe_t5(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -
     writer.add_layer_norm_rms_eps(config["layer_norm_epsilon"])
     writer.add_relative_attn_buckets_count(config["relative_attention_num_buckets"])
     writer.add_decoder_start_token_id(config["decoder_start_token_id"])
+    _add_unigrams(writer, folder, config)
+    writer.add_add_bos_token(False)
 
+
+def _add_unigrams(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
     tokenizer = read_json(folder / "tokenizer.json")
     pieces, unknown = tokenizer["model"]["vocab"], tokenizer["model"]["unk_id"]
     kinds = [gguf.TokenType.NORMAL] * len(pieces)
@@ -39,7 +46,6 @@ def describe_t5(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -
     writer.add_remove_extra_whitespaces(True)
     writer.add_unk_token_id(unknown)
     writer.add_eos_token_id(config["eos_token_id"])
-    writer.add_add_bos_token(False)
     writer.add_add_eos_token(True)
 
 
@@ -52,12 +58,24 @@ def describe_sizes(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_head_count(config["num_attention_heads"])
 
 
-def describe_bert(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
+def _describe_ranking(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     describe_sizes(writer, config)
+    writer.add_token_type_count(config["type_vocab_size"])
     writer.add_layer_norm_eps(config["layer_norm_eps"])
     writer.add_causal_attention(False)
     writer.add_pooling_type(gguf.PoolingType.RANK)
 
+
+def describe_roberta(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
+    places = config["max_position_embeddings"] - _UNUSED_PLACES
+    _describe_ranking(writer, config | {"max_position_embeddings": places})
+    _add_unigrams(writer, folder, config)
+    writer.add_bos_token_id(config["bos_token_id"])
+    writer.add_add_bos_token(True)
+
+
+def describe_bert(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
+    _describe_ranking(writer, config)
     tokenizer = read_json(folder / "tokenizer.json")
     ids, special = tokenizer["model"]["vocab"], {t["content"] for t in tokenizer["added_tokens"]}
     texts = sorted(ids, key=ids.get)
@@ -67,7 +85,6 @@ def describe_bert(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any])
         return text if text in special else text[2:] if text.startswith("##") else f"\u2581{text}"
 
     writer.add_tokenizer_model("bert")
-    writer.add_token_type_count(config["type_vocab_size"])
     kinds = [gguf.TokenType.CONTROL if text in special else gguf.TokenType.NORMAL for text in texts]
     copies = [f"[SECOND{number}]" for number in range(len(texts))]
     writer.add_token_list([spelling(text) for text in texts] + copies)
@@ -78,10 +95,17 @@ def describe_bert(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any])
 
 
 def is_reranker(config: dict[str, Any]) -> bool:
-    return config.get("architectures") == ["BertForSequenceClassification"]
+    kinds = ["BertForSequenceClassification"], ["XLMRobertaForSequenceClassification"]
+    return config.get("architectures") in kinds
 
 
-def reranker_tensors(tensors: Tensors) -> Tensors:
+def roberta_tensors(tensors: Tensors) -> Tensors:
+    for name, values in tensors:
+        is_of_places = name.endswith("position_embeddings.weight")
+        yield name.removeprefix("roberta."), values[_UNUSED_PLACES:] if is_of_places else values
+
+
+def bert_tensors(tensors: Tensors) -> Tensors:
     """A cross-encoder's tensors, with a second copy of the vocabulary for the passage's tokens.
 
     BERT tells the query from the passage by adding a vector for each, and llama.cpp always adds

@@ -21,14 +21,18 @@ _QUERY_TOKENS, _PASSAGE_TOKENS = 96, 256
 
 
 class Reranker:
-    """A cross-encoder, as `convert_encoders.reranker_tensors` lays it out."""
+    """A cross-encoder, as convert_encoders.py lays it out."""
 
     def __init__(self, path: Path, threads: int | None = None, gpu_layers: int = -1) -> None:
         # Its heads are so narrow that flash attention halves the time on a CPU.
         flash = llama.LLAMA_FLASH_ATTN_TYPE_AUTO
         options = {"embeddings": True, "n_seq_max": 1, "flash_attn_type": flash}
         self._context = Context(path, None, BATCH, threads, gpu_layers, options)
-        self._second_copy = llama.llama_vocab_n_tokens(self._context.vocabulary) // 2
+        vocabulary = self._context.vocabulary
+        is_bert = llama.llama_vocab_type(vocabulary) == llama.LLAMA_VOCAB_TYPE_WPM
+        # BERT has other tokens for a passage, and RoBERTa a second separator before it.
+        self._second_copy = llama.llama_vocab_n_tokens(vocabulary) // 2 if is_bert else 0
+        self._between = [] if is_bert else [llama.llama_vocab_eos(vocabulary)]
 
     def __call__(self, query: str, passages: Sequence[str]) -> list[float]:
         """How well each passage answers the query, as log-odds: about -11 to 11.
@@ -36,7 +40,7 @@ class Reranker:
         Each is read alone, so that its score does not depend on the others.
         """
         vocabulary, scores = self._context.vocabulary, []
-        asked = _tokenise(vocabulary, query, _QUERY_TOKENS)
+        asked = _tokenise(vocabulary, query, _QUERY_TOKENS) + self._between
         for passage in passages:
             _, *tokens = _tokenise(vocabulary, passage, _PASSAGE_TOKENS)
             self._context.encode([Span(asked + [t + self._second_copy for t in tokens], 0)])

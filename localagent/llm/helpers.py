@@ -3,13 +3,13 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 
 from localagent.core.episode import Reply
 from localagent.core.errors import LocalAgentError
 from localagent.core.language import Read, Rerank
 from localagent.llm.adapter import find_adapter
-from localagent.llm.catalogue import READERS, RERANKER, find_model
+from localagent.llm.catalogue import MULTILINGUAL_RERANKER, READERS, RERANKER, find_model
 from localagent.system.progress import Progress, quietly
 
 log = logging.getLogger("localagent")
@@ -22,12 +22,30 @@ class SmallModels:
     offline: bool = False
     progress: Progress = quietly
     _readers: dict[str, Read] = field(default_factory=dict)
+    _rerankers: dict[str, Rerank] = field(default_factory=dict)
+    _missing: set[str] = field(default_factory=set)
 
-    def can_rerank(self) -> bool:
-        return self._has_reranker
+    def can_rerank(self, multilingual: bool = False) -> bool:
+        """Fetch it if need be. A search works without it, so its absence is only a warning."""
+        name = MULTILINGUAL_RERANKER if multilingual else RERANKER
+        if name not in self._missing:
+            try:
+                find_model(name, self.offline, self.progress)
+            except LocalAgentError as error:
+                log.warning("%s Until then, searches find fewer answers.", error)
+                self._missing.add(name)
+        return name not in self._missing
 
-    def rerank(self, query: str, passages: Sequence[str]) -> list[float]:
-        return self._reranker(query, passages)
+    def rerank(
+        self, query: str, passages: Sequence[str], multilingual: bool = False
+    ) -> list[float]:
+        from localagent.llm.encoders import Reranker
+
+        name = MULTILINGUAL_RERANKER if multilingual else RERANKER
+        if name not in self._rerankers:
+            path = find_model(name, self.offline, self.progress)
+            self._rerankers[name] = Reranker(path, self.threads, self.gpu_layers)
+        return self._rerankers[name](query, passages)
 
     def reader(self, name: str) -> Read:
         """It is fetched now, and loaded when it first reads."""
@@ -44,18 +62,3 @@ class SmallModels:
 
     def _read(self, name: str, prompt: str, choices: Sequence[str]) -> Reply:
         return self.loaded_reader(name)(prompt, choices)
-
-    @cached_property
-    def _has_reranker(self) -> bool:
-        """Fetch it if need be. A search works without it, so its absence is only a warning."""
-        try:
-            return bool(find_model(RERANKER, self.offline, self.progress))
-        except LocalAgentError as error:
-            log.warning("%s Until then, searches find fewer answers.", error)
-            return False
-
-    @cached_property
-    def _reranker(self) -> Rerank:
-        from localagent.llm.encoders import Reranker
-
-        return Reranker(find_model(RERANKER, self.offline), self.threads, self.gpu_layers)

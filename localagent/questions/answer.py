@@ -2,9 +2,16 @@
 
 from dataclasses import asdict, dataclass, replace
 from itertools import chain, zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 from localagent.core.episode import Episode, Support
+
+
+class Exchange(NamedTuple):
+    """An earlier question and its answer, for a caller who has kept no more of them."""
+
+    question: str
+    text: str | None
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,16 @@ class Answer:
             episode,
         )
 
+    @property
+    def working(self) -> str:
+        """How it was computed or picked from its quotes, where that is not plain."""
+        return self.episode.result.working if self.text else ""
+
+    @property
+    def is_verbatim(self) -> bool:
+        """Whether the text is its quotes, which then need not be shown again."""
+        return bool(self.quotes) and all(quote.text in (self.text or "") for quote in self.quotes)
+
     def to_json(self) -> dict[str, Any]:
         """docs/commands.md explains each key."""
         return {
@@ -51,6 +68,7 @@ class Answer:
             "answer": self.text,
             "confidence": self.confidence,
             "guess": self.guess,
+            "working": self.working,
             "citations": [
                 {"title": q.title, "quote": q.text, "source": q.source} for q in self.quotes
             ],

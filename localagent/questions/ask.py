@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from localagent.agents.agent import Agent
-from localagent.questions.answer import Answer
+from localagent.questions.answer import Answer, Exchange
 from localagent.questions.environment import Wikipedia
 from localagent.questions.follow_ups import restated
 from localagent.questions.world import world_for
@@ -17,7 +17,7 @@ _kept_agent = cache(Agent)
 def ask(
     question: str,
     pages: Corpus | Paths,
-    earlier: Sequence[Answer] = (),
+    earlier: Sequence[Answer | Exchange] = (),
     *,
     agent: Agent | None = None,
     claim: bool = False,

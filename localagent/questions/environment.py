@@ -12,9 +12,11 @@ from localagent.core.language import Helpers, Read, Rerank
 from localagent.core.settings import Chosen, layered
 from localagent.llm.helpers import SmallModels
 from localagent.questions.confidence import LIKELY
+from localagent.questions.languages import is_foreign
 from localagent.questions.quotes import UNDECIDED, VERDICTS, Quoter
 from localagent.questions.search import Search
 from localagent.questions.search.facts import Facts
+from localagent.questions.search.finding import Finder
 from localagent.questions.search.links import Links
 from localagent.questions.search.passages import Passages
 from localagent.questions.search.reading import Reader
@@ -57,7 +59,7 @@ class Wikipedia:
     def prepare(self, chosen: Chosen, helpers: Helpers) -> Chosen:
         chosen = {"near_miss": self._near_miss, **chosen}
         decided = {
-            **settled(chosen, self.corpus.store.stemmer, helpers),
+            **settled(chosen, self.claim, self.corpus.store.stemmer, helpers),
             "near_miss": chosen["near_miss"],
         }
         self.briefing = briefing_for(self.claim, chosen | decided)
@@ -71,16 +73,18 @@ class Wikipedia:
             self.search = Links(self.text, self.corpus, settings.of(Seeking).passages, own.broad)
         elif own.search == "reader":
             read = partial(self._recorded_reply, helpers.reader(own.reader))
-            self.search = Facts(self.text, self.claim, Reader(self.corpus, self._rerank, read, own))
+            finder = Finder(self.corpus.store, self._recorded_rerank if own.rerank else None, own)
+            self.search = Facts(self.text, self.claim, Reader(finder, read))
         else:
             self.search = Passages(self.text, self.corpus, self._rerank, own.broad)
-        self.reset()
+        self._must_read = self._may_give_up
         return decided
 
     def reset(self) -> Observation:
         self.search.reset()
         self._must_read = self._may_give_up
-        return Observation(self.task_id, self._verbs)
+        table = self.search.likeliest if isinstance(self.search, Facts) else None
+        return Observation(f"{self.task_id}\n{table.shown}" if table else self.task_id, self._verbs)
 
     def step(self, action: Action) -> Observation:
         words = action.arguments[0].strip() if action.arguments else ""
@@ -90,12 +94,14 @@ class Wikipedia:
             # A model may refuse a personal question unread, though the pages are the person's own.
             seen = self._searched("search", self.text)
             return replace(seen, text=f"Read before you decide. For the question:\n{seen.text}")
-        return Observation("", done=True, answer=words if action.verb == FINISH else None)
+        answer = self.search.in_full(words) if isinstance(self.search, Facts) else words
+        return Observation("", done=True, answer=answer if action.verb == FINISH else None)
 
     def conclude(self, attempt: Attempt) -> Attempt:
         """Quote the answer and weigh it. If it is too doubtful, it is kept only as a guess."""
         if attempt.answer is not None:
-            attempt = replace(attempt, support=attempt.support or self._quoter(attempt).quotes())
+            if not (attempt.support or isinstance(self.search, Facts)):
+                attempt = replace(attempt, support=self._quoter(attempt).quotes())
             attempt = self.search.weigh(attempt)
         elif attempt.stop_reason == "finished":
             attempt = replace(attempt, stop_reason="gave_up")
@@ -146,10 +152,18 @@ class Wikipedia:
 
     @property
     def _rerank(self) -> Rerank | None:
-        return self._recorded_rerank if self._settings.rerank else None
+        return self._rerank_in_any_language if self._settings.rerank else None
 
-    def _recorded_rerank(self, query: str, passages: Sequence[str]) -> list[float]:
-        scores = self._helpers.rerank(query, passages)
+    def _rerank_in_any_language(self, query: str, passages: Sequence[str]) -> list[float]:
+        """For a model that reads for itself. It makes do if it lacks the multilingual reranker."""
+        is_needed = is_foreign(query) or is_foreign(" ".join([query, *passages[:3]]))
+        return self._recorded_rerank(query, passages, is_needed and self._helpers.can_rerank(True))
+
+    def _recorded_rerank(
+        self, query: str, passages: Sequence[str], multilingual: bool
+    ) -> list[float]:
+        multilingual |= self.corpus.store.stemmer != "english"
+        scores = self._helpers.rerank(query, passages, multilingual)
         self._relevance += scores
         return scores
 
@@ -159,7 +173,7 @@ class Wikipedia:
 
     def _searched(self, verb: str, words: str) -> Observation:
         seen = self.search.act(verb, words)
-        self._must_read &= verb != "search"
+        self._must_read &= verb in ("calculate", "lookup")
         titles = dict.fromkeys(sentence.title for passage in seen.passages for sentence in passage)
         return replace(seen, verbs=self._verbs, sources=tuple(titles))
 

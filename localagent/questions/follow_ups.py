@@ -7,21 +7,16 @@ from localagent.agents.lines import write_line
 from localagent.core.actions import Action, Parameter, Verb
 from localagent.core.environment import Briefing, Observation
 from localagent.core.language import Prompt
-from localagent.questions.answer import Answer
+from localagent.questions.answer import Answer, Exchange
 from localagent.questions.environment import Wikipedia
+from localagent.questions.languages import is_foreign
 from localagent.questions.search.facts import Facts
-from localagent.retrieval.ranking import terms
 from localagent.system.files import bundled, read_text
 
-REMEMBERED = 3
-"""A follow-up may refer to this many earlier questions."""
-LONGEST, QUESTION_TOKENS = 30, 96
+REMEMBERED, ANSWER_WORDS = 3, 8
+"""A follow-up may refer to this many earlier questions, and to the start of their answers."""
+LONGEST, QUESTION_TOKENS = 40, 96
 """A question of more words is left as it is."""
-_REPLACEABLE = (
-    "he she it they him her them his hers its their there then that this those these one ones s "
-    "and but so ok okay also now again too please what how about the a an of is was are were"
-)
-"""The words that point back to a conversation or link to it. A follow-up may lose only these."""
 
 
 class FollowUp:
@@ -29,7 +24,7 @@ class FollowUp:
     with its answer."""
 
     def __init__(self, question: str, earlier: Sequence[tuple[str, str | None]]) -> None:
-        self.text = "\n".join([*recalled(earlier), f"New: {question}"])
+        self.text = "\n".join([*recalled([*map(_briefly, earlier)]), f"New: {question}"])
         self.briefing = Briefing("questions")
 
     def reset(self) -> Observation:
@@ -45,21 +40,23 @@ def can_follow(agent: Agent, task: Wikipedia) -> bool:
     return not agent.is_taught or isinstance(task.search, Facts)
 
 
-def restated(agent: Agent, task: Wikipedia, earlier: Sequence[Answer]) -> str:
-    """A model may put the old subject in place of a new one. Such a rewriting is thrown away."""
+def restated(agent: Agent, task: Wikipedia, earlier: Sequence[Answer | Exchange]) -> str:
+    """The taught planner knows only English, and leaves any other question as it is."""
     question = task.text
     follow_up = FollowUp(question, [(one.question, one.text) for one in earlier])
     if not can_follow(agent, task) or len(question.split()) > LONGEST:
         return question
     if agent.is_taught:
-        alone = agent.run(follow_up).answer or question
-    else:
-        path = bundled("environments", "conversation/restate.txt")
-        prompt = Prompt(read_text(path, "prompt").strip(), follow_up.text)
-        model = agent.job(task, "follow-up").model
-        alone = write_line(model, prompt, Parameter("text"), "Alone: ", QUESTION_TOKENS)
-    lost = set(terms(question)) - set(terms(f"{alone} {_REPLACEABLE}"))
-    return question if lost else alone
+        return question if is_foreign(question) else agent.run(follow_up).answer or question
+    path = bundled("environments", "conversation/restate.txt")
+    prompt = Prompt(read_text(path, "prompt").strip(), follow_up.text)
+    model = agent.job(task, "follow-up").model
+    return write_line(model, prompt, Parameter("text"), "Alone: ", QUESTION_TOKENS) or question
+
+
+def _briefly(exchange: tuple[str, str | None]) -> tuple[str, str]:
+    question, answer = exchange
+    return question, " ".join((answer or "").split()[:ANSWER_WORDS])[: 12 * ANSWER_WORDS]
 
 
 def recalled(earlier: Sequence[tuple[str, str | None]]) -> list[str]:

@@ -24,10 +24,11 @@ class Searching:
         "flan-t5-large", "The model that reads the passages. [flan-t5-large]"
     )
     respell: bool = setting(True, "Mend typos in the questions that the reader is asked. [on]")
+    tables: bool = setting(True, "Show the planner the headings of a table that matches. [on]")
     near_miss: Literal["passages", "titles"] = setting(
         "passages", "What --search plain shows if no page has that title. [passages]"
     )
-    rerank: bool = setting(True, "Let a small model pick the best passages. [on, in English]")
+    rerank: bool = setting(True, "Let a small model pick the best passages. [on]")
     broad: bool = setting(False, "Rank long articles higher in a search. [on with the reader]")
     abstain: bool = setting(True, "Withhold an answer that is probably wrong. [on]")
     confidence: Annotated[float, Interval(ge=0, le=1)] = setting(
@@ -50,21 +51,19 @@ class Seeking:
             )
 
 
-def settled(chosen: Chosen, language: str, helpers: Helpers) -> Chosen:
+def settled(chosen: Chosen, claim: bool, language: str, helpers: Helpers) -> Chosen:
     """The `search`, and whether it reranks. The models that it needs are fetched."""
-    search = search_for(chosen, language)
+    search = search_for(chosen, claim and language != "english")
     if search in ("plain", "links"):
         return {"search": search, "rerank": False}
-    rerank = (
-        chosen["rerank"] if "rerank" in chosen else language == "english" and helpers.can_rerank()
-    )
+    rerank = chosen["rerank"] if "rerank" in chosen else helpers.can_rerank(language != "english")
     if search == "reader":
         helpers.reader(chosen.get("reader", Searching.reader))
     return {"search": search, "rerank": rerank}
 
 
-def search_for(chosen: Chosen, language: str) -> str:
-    """The reader and the reranker know only English. A person's own prompts are for passages."""
+def search_for(chosen: Chosen, is_foreign_claim: bool = False) -> str:
+    """The reader can judge only English claims. A person's own prompts are for passages."""
     if chosen.get("strategy") == "aiso":
         return "links"
     if chosen.get("search") == "links":
@@ -76,4 +75,4 @@ def search_for(chosen: Chosen, language: str) -> str:
     if chosen.get("near_miss") == "titles":
         return "plain"
     has_own_prompts = chosen.get("instructions") or chosen.get("examples")
-    return "focused" if has_own_prompts or language != "english" else "reader"
+    return "focused" if has_own_prompts or is_foreign_claim else "reader"

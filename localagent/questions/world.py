@@ -37,8 +37,8 @@ def _check(selection: Selection, acts: bool) -> Selection:
     return selection
 
 
-def _settle(selection: Selection, chosen: Chosen, progress: Progress) -> Chosen:
-    return settled(chosen, _corpus(selection).store.stemmer, SmallModels(progress=progress))
+def _settle(claim: bool, selection: Selection, chosen: Chosen, progress: Progress) -> Chosen:
+    return settled(chosen, claim, _corpus(selection).store.stemmer, SmallModels(progress=progress))
 
 
 def world_for(claim: bool, chosen: Chosen, corpus: Corpus) -> World:
@@ -46,7 +46,7 @@ def world_for(claim: bool, chosen: Chosen, corpus: Corpus) -> World:
     world = CLAIMS if claim else QUESTIONS
     is_prompted = {"instructions", "examples", "shots", "labels"} & chosen.keys()
     plans = chosen.get("strategy", "react") == "react" and not is_prompted
-    if plans and search_for(chosen, corpus.store.stemmer) == "reader":
+    if plans and search_for(chosen, claim and corpus.store.stemmer != "english") == "reader":
         return replace(world, model=TINY_MODEL, adapter="questions")
     return world
 
@@ -57,7 +57,7 @@ def _world(claim: bool, **scoring: Any) -> World:
         lambda selection: question_tasks(Path(selection.data or ""), claim),
         options=("data",),
         check=_check,
-        settle=_settle,
+        settle=partial(_settle, claim),
         rates=RATES,
         corrections=CORRECTIONS,
         **scoring,

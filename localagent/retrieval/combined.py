@@ -51,6 +51,9 @@ class Combined(Store):
     def frequency(self, term: str) -> int:
         return sum(store.frequency(term) for store in self._stores)
 
+    def in_file(self, path: str, most: int) -> list[Page]:
+        return next(filter(None, (store.in_file(path, most) for store in self._stores)), [])
+
     def _from_each(self, find: Callable[[Store], list[Page]]) -> list[Page]:
         stores = enumerate(self._stores)
         return [self._distinct(page, number) for number, store in stores for page in find(store)]

@@ -36,7 +36,8 @@ COMMON = 0.1
 MAX_NAME_WORDS = 8
 WRITER_HEAP, _LEAST_HEAP = 200_000_000, 15_000_000
 _TIE = 1e-4
-_OF_A_DOCUMENT = ("folder", "likeness", "section")
+_SECTIONS_OF_ONE = 5000
+_OF_A_DOCUMENT = ("folder", "likeness", "section", "paragraphs")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))
 
 
@@ -103,7 +104,9 @@ def from_stored(data: bytes) -> Page:
     title, sentences, redirect, candidates, sections, links, laid_out, file_name = json.loads(
         content
     )
-    source, places, *own = json.loads(origin)
+    source, places, *rest = json.loads(origin)
+    own: dict[str, Any] = dict(*rest)
+    own["paragraphs"] = tuple(own.get("paragraphs", ()))
     return Page(
         title,
         tuple(sentences),
@@ -115,7 +118,7 @@ def from_stored(data: bytes) -> Page:
         file_name=file_name,
         source=source,
         places=tuple(places),
-        **dict(*own),
+        **own,
     )
 
 
@@ -254,6 +257,15 @@ class Index(Store):
         ]
         for _, address in sorted(zip(self._segments.numbers(found), found, strict=True)):
             yield self._segments.read(address, from_stored)
+
+    def in_file(self, path: str, most: int) -> list[Page]:
+        is_small = self.knows_files and self.count_from(path) <= most
+        return [page for page in self.pages_from(path) if not page.section] if is_small else []
+
+    def only_page(self) -> Page | None:
+        pages = self.pages_from(None) if self.articles <= _SECTIONS_OF_ONE else ()
+        whole = list(islice((page for page in pages if not page.section), 2))
+        return whole[0] if len(whole) == 1 else None
 
     def is_dump(self, path: str) -> bool:
         found = self._segments.search(self.coming_from(path), 1) if self.knows_files else []

@@ -47,6 +47,8 @@ class Page:
 
     It is negative if the sentence was read by OCR. In a workbook, it is 1 within a sheet.
     """
+    paragraphs: tuple[int, ...] = field(default=(), repr=False, compare=False)
+    """The position of the first sentence of each paragraph, item or row, if that is known."""
     dropped: tuple[str, ...] = field(default=(), repr=False, compare=False)
     """The templates that gave no text. A build counts them, and no index keeps them."""
     folder: str = field(default="", repr=False, compare=False)

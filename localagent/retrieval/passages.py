@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from localagent.core.episode import Support
+from localagent.retrieval.formats.layout import ITEM
 from localagent.retrieval.identifiers import asked_identifiers, longest_held
 from localagent.retrieval.page import Page
 from localagent.retrieval.sections import is_long
@@ -75,13 +76,21 @@ def passages_of(page: Page) -> list[Passage]:
     groups: list[list[Support]] = []
     words = 0
     for sentence in sentences_of(page):
-        length = _length(sentence.text)
+        length = word_count(sentence.text)
         if not groups or sentence.sentence in headings or words + length > PASSAGE_WORDS:
             groups.append([])
             words = 0
         groups[-1].append(sentence)
         words += length
     return [Passage(page.title, tuple(group), page) for group in groups]
+
+
+def paragraph_starts(page: Page) -> set[int]:
+    """Where an index does not know them, a list's items and the passages stand in for them."""
+    if page.paragraphs:
+        return set(page.paragraphs)
+    items = (place for place, text in enumerate(page.sentences) if ITEM.match(text))
+    return {*items, *(passage.sentences[0].sentence for passage in passages_of(page))}
 
 
 def sentences_of(page: Page) -> Iterator[Support]:
@@ -150,6 +159,6 @@ def _matches(texts: list[list[str]], rarity: dict[str, float]) -> list[float]:
     return list(bm25.get_scores(rarity).tolist())
 
 
-def _length(text: str) -> int:
-    """In words, which a script with no spaces is given by its characters."""
+def word_count(text: str) -> int:
+    """A script with no spaces is counted by its characters."""
     return max(len(text.split()), len(text) // 8)

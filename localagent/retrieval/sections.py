@@ -9,7 +9,8 @@ from dataclasses import replace
 from itertools import pairwise
 from operator import itemgetter
 
-from localagent.retrieval.page import Page, clean, stem, unqualified
+from localagent.retrieval.page import Page, clean, stem, title_key, unqualified
+from localagent.retrieval.store import Store
 
 LONG, LONGEST_SECTION = 6000, 2500
 """In characters."""
@@ -65,10 +66,20 @@ def with_sections(page: Page) -> Iterator[Page]:
             sentences=sentences,
             sections=tuple((name, 0) for name, at in above if at == above[-1][1]),
             links=(),
+            paragraphs=(),
             places=page.places[start:stop] or page.places[-1:],
             likeness=f"{page.likeness}.{number}",
             section=number,
         )
+
+
+def whole_of(page: Page, store: Store) -> tuple[Page, int]:
+    """The document of which this may be a section, and the sentence at which it starts there."""
+    titled = store.titled(title_key(page.title.rpartition(MARK)[0])) if page.section else []
+    for whole in titled:
+        if whole.source == page.source and is_long(whole):
+            return whole, list(_cuts(whole))[page.section - 1]
+    return page, 0
 
 
 def _cuts(page: Page) -> Iterator[int]:

@@ -8,10 +8,18 @@ from localagent.retrieval.spelling import respelt
 
 MAX_QUERY_TERMS = 64
 QUESTION_WORDS = {"what", "which", "who", "whom", "whose", "when", "where", "how", "did", "doe"}
+FILLING = frozenset(
+    terms(
+        "a an the of in on at to for by with from as and or is are was were be been do did does "
+        "has have had how many much what which who when where that this these it its his her their "
+        "i my we our there all than not no only"
+    )
+)
+"""Terms that say nothing of what an English question is about."""
 
 
 class Store:
-    """A store with no pages. One that has some overrides the first five methods."""
+    """A store with no pages. One that has some overrides the methods that find or count them."""
 
     sha256 = ""
     stemmer = "english"
@@ -42,6 +50,14 @@ class Store:
     def frequency(self, term: str) -> int:
         """How many articles hold the term."""
         return 0
+
+    def in_file(self, path: str, most: int) -> list[Page]:
+        """The whole pages that came from a file. None, if with their sections they pass `most`."""
+        return []
+
+    def only_page(self) -> Page | None:
+        """The page, if there is just one. A question need not name it."""
+        return None
 
     def terms(self, text: str) -> list[str]:
         return terms(respelt(clean(text)), self.stemmer)

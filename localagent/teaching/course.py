@@ -273,11 +273,12 @@ class _Course:
     def _card(self, training: Figures | None = None) -> Card:
         named = self.settings.by_name(Prompting, Shortening)
         asked = [self.data / name for one in self.rounds for name in one.questions or []]
+        known = self.start.card.also if self.start and self.start.card else []
         return Card(
             base=Base(name=self.recipe.base, fingerprint=self.base.header.fingerprint),
             prompt_format=PROMPT_FORMAT,
             environment=self.briefing.name,
-            also=["claims"] if any(map(holds_claims, asked)) else [],
+            also=["claims"] if any(map(holds_claims, asked)) else known,
             notes_version=named["notes_version"],
             settings={name: named[name] for name in ("compaction", "labels", "strategy")}
             | self.carried,

@@ -23,13 +23,15 @@ class RememberedScores:
         self._unsaved: dict[str, float] = {}
         self._lock = threading.Lock()
 
-    def can_rerank(self) -> bool:
+    def can_rerank(self, multilingual: bool = False) -> bool:
         return True
 
     def reader(self, name: str) -> Read:
         return SmallModels().reader(name)
 
-    def rerank(self, query: str, passages: Sequence[str]) -> list[float]:
+    def rerank(
+        self, query: str, passages: Sequence[str], multilingual: bool = False
+    ) -> list[float]:
         return [self._score(query, passage) for passage in passages]
 
     def save(self) -> None:

@@ -1,15 +1,12 @@
 """The planner's environment, with a script for the planner and another for the reader."""
 
 import pytest
-from readers import SURE, UNSURE, ScriptedReader
+from readers import SURE, UNSURE, ScriptedReader, play
 from support import write_rows
 
-from localagent import Answer, Decision, Episode, Wikipedia
-from localagent.agents.loop import run_attempt
-from localagent.agents.policies import scripted
+from localagent import Wikipedia
 from localagent.core.actions import Action
 from localagent.core.episode import Reply, Support
-from localagent.core.settings import Settings
 from localagent.questions.reader import grounded
 
 AGE = "How old was the author of Frankenstein at her death?"
@@ -20,14 +17,6 @@ STEPS = (
     "calculate[years from #2 to #3]",
     "finish[54]",
 )
-
-
-def play(question, pages, actions, replies, claim=False, **settings):
-    task = Wikipedia(question, pages, claim=claim)
-    task.prepare(settings, reader := ScriptedReader(replies))
-    decisions = scripted(Decision("", action) for action in actions)
-    attempt = task.conclude(run_attempt(task, decisions, Settings(loop_guard=False)))
-    return Answer.of(question, Episode("task", (attempt,))), reader.prompts
 
 
 def life(doubt=SURE):
@@ -136,7 +125,7 @@ def test_with_nothing_found_the_planner_cannot_finish(sample):
     task = Wikipedia(AGE, sample)
     task.prepare({}, ScriptedReader([Reply("Jules Verne")]))
     seen = task.step(Action("search", ("Who wrote Frankenstein?",)))
-    assert [verb.name for verb in seen.verbs] == ["search", "calculate", "give_up"]
+    assert {"finish", "give_up"} & {verb.name for verb in seen.verbs} == {"give_up"}
 
 
 def test_a_made_up_value_is_refused_in_an_observation(sample):

@@ -6,12 +6,13 @@ from localagent.core.actions import Verb
 from localagent.core.environment import Observation
 from localagent.core.episode import Attempt
 
-SEARCH_VERSION = 2
+SEARCH_VERSION = 3
 """Runs record this. Raise it when a search would show other text, so that none resumes across."""
 
 
 class Search(Protocol):
-    verbs: tuple[Verb, ...]
+    @property
+    def verbs(self) -> tuple[Verb, ...]: ...
 
     def reset(self) -> None:
         """Forget what has been shown."""

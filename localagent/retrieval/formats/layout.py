@@ -46,15 +46,17 @@ def page_of(
     ambiguous: bool = False,
 ) -> Page:
     sections: list[tuple[str, list[str]]] = [("", [])]
-    places = []
+    places, starts = list[int](), set[int]()
     for run in _runs(lines):
         if run[0].kind == "heading":
             sections.append((run[0].text, []))
             continue
+        starts.add(len(places))
         for sentence, place in _sentences(run, language):
             sections[-1][1].append(sentence)
             places.append(place)
     page = assemble(title, sections, links, language, ambiguous)
+    page = replace(page, paragraphs=tuple(sorted(starts - {len(places)})))
     return replace(page, laid_out=True, places=tuple(places) if any(places) else ())
 
 

@@ -1,0 +1,1 @@
+"""Counting and adding up over the rows of an indexed table."""
