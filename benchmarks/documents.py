@@ -8,6 +8,7 @@ which cannot answer them. Two processes share the work. Run it again to resume.
 """
 
 import json
+import re
 import sys
 import time
 from collections import defaultdict
@@ -24,6 +25,7 @@ from localagent import Agent, LocalAgentError, Wikipedia, ask
 from localagent.core.answers import f1, holds
 from localagent.questions.answer import Exchange
 from localagent.questions.follow_ups import restated
+from localagent.questions.languages import is_foreign
 from localagent.questions.scoring import is_right
 from localagent.questions.search.finding import Finder
 from localagent.questions.search.reading import FIRST
@@ -89,7 +91,8 @@ def agent():
 
 
 def matches(answer, labels):
-    """By the rule of `eval`, or at a word F1 of 0.5."""
+    """By the rule of `eval`, or at a word F1 of 0.5. Like a dollar sign, £ and € do not count."""
+    answer, *labels = (re.sub("[£€]", "", text or "") for text in (answer, *labels))
     return bool(answer) and (is_right(answer, labels) or any(f1(answer, x) >= 0.5 for x in labels))
 
 
@@ -115,7 +118,7 @@ def is_from(section, quote, corpus):
 def is_good(name, row, text, quotes, corpus):
     if name == "manuals":
         return bool(quotes) and is_from(row["section"], quotes[0], corpus)
-    if name in LANGUAGES:
+    if name in LANGUAGES or is_foreign(row["question"]):
         return bool(quotes) and any(label in quotes[0].text for label in row["answers"])
     return gives_the_items(text, row["items"]) if "items" in row else matches(text, row["answers"])
 
@@ -131,7 +134,9 @@ def asked(name, row, corpus, earlier=()):
     facts = replayed_search(Wikipedia(answer.question, corpus), attempt, {"search": "reader"})
     if result := facts.result_for(answer.guess or answer.text or ""):
         quotes = result.extract.quotes if result.extract else ()
-        seen["signs"] = facts.signs(result, attempt)
+        # Short labels cannot say whether a whole passage is right, so it teaches the fit nothing.
+        if "match" not in (signs := facts.signs(result, attempt)) or "section" in row:
+            seen["signs"] = signs
         seen["is_right"] = is_good(name, row, result.text, quotes, corpus)
     return {"scores": record, "seen": seen}, answer
 

@@ -70,7 +70,7 @@ def say_cited_answer(answer: Answer, err: bool = False) -> None:
         _say_quote(quote, err)
     if len(shown) > QUOTES_SHOWN:
         say(f"  and {len(shown) - QUOTES_SHOWN:,} more, which --json lists", err=err)
-    if answer.searches and not answer.passages:
+    if answer.searches and not (answer.passages or answer.quotes):
         say(f"Nothing matched: {'; '.join(answer.searches)}", err=err)
 
 

@@ -13,7 +13,7 @@ from localagent.agents.strategies import strategy_named
 from localagent.core.environment import Briefing, Shortening
 from localagent.core.settings import Settings
 from localagent.llm.adapter import find_adapter
-from localagent.llm.catalogue import READERS, RERANKER, find_model
+from localagent.llm.catalogue import MULTILINGUAL_RERANKER, READERS, RERANKER, find_model
 from localagent.llm.header import weights_sha256
 from localagent.llm.spec import ModelSpec
 from localagent.questions.confidence import FITTED, weights_file
@@ -117,12 +117,15 @@ def describe(
         mode = "text" if settings.grammar == "off" else "json_schema"
         options = options | {"server_mode": mode, "equal_tokens": False}
     search = settings.others.get("search")
+    corpus = Corpus(inputs.corpus)
+    is_foreign = search in FITTED and corpus.store.stemmer != "english"
+    reranker = MULTILINGUAL_RERANKER if is_foreign else RERANKER
     hashes = {
-        "reranker": weights_sha256(find_model(RERANKER)) if reranks else None,
+        "reranker": weights_sha256(find_model(reranker)) if reranks else None,
         "reader": _reader_hash(named["reader"]) if search == "reader" else None,
         "confidence": sha256_of(weights_file()) if search in FITTED else None,
         "data": data_hash,
-        "corpus": Corpus(inputs.corpus).sha256 if inputs.corpus else None,
+        "corpus": corpus.sha256 if inputs.corpus else None,
         "prompts": prompts_hash(briefing),
     }
     return Manifest(

@@ -11,12 +11,16 @@ from localagent.questions.answer import Answer, Exchange
 from localagent.questions.environment import Wikipedia
 from localagent.questions.languages import is_foreign
 from localagent.questions.search.facts import Facts
+from localagent.retrieval.page import WORD
+from localagent.retrieval.ranking import terms
+from localagent.retrieval.sentences import split_sentences
 from localagent.system.files import bundled, read_text
 
 REMEMBERED, ANSWER_WORDS = 3, 8
 """A follow-up may refer to this many earlier questions, and to the start of their answers."""
 LONGEST, QUESTION_TOKENS = 40, 96
 """A question of more words is left as it is."""
+_LONG_WORD = 6
 
 
 class FollowUp:
@@ -47,11 +51,22 @@ def restated(agent: Agent, task: Wikipedia, earlier: Sequence[Answer | Exchange]
     if not can_follow(agent, task) or len(question.split()) > LONGEST:
         return question
     if agent.is_taught:
-        return question if is_foreign(question) else agent.run(follow_up).answer or question
-    path = bundled("environments", "conversation/restate.txt")
-    prompt = Prompt(read_text(path, "prompt").strip(), follow_up.text)
-    model = agent.job(task, "follow-up").model
-    return write_line(model, prompt, Parameter("text"), "Alone: ", QUESTION_TOKENS) or question
+        alone = "" if is_foreign(question) else agent.run(follow_up).answer or ""
+    else:
+        path = bundled("environments", "conversation/restate.txt")
+        prompt = Prompt(read_text(path, "prompt").strip(), follow_up.text)
+        model = agent.job(task, "follow-up").model
+        alone = write_line(model, prompt, Parameter("text"), "Alone: ", QUESTION_TOKENS)
+    return alone if _keeps_the_subject(question, alone) else question
+
+
+def _keeps_the_subject(typed: str, alone: str) -> bool:
+    """A model may put the old subject in place of a new one. Short words may go, and so may the
+    sentences before the last, such as "Thanks."."""
+    words, kept = WORD.findall(split_sentences(typed)[-1]), set(terms(alone))
+    names = [word for word in words[1:] if word[1:] and not word.islower()]
+    telling = [*names, *(word for word in words[1:] if len(word) >= _LONG_WORD)]
+    return kept.issuperset(terms(" ".join(telling))) and not kept.isdisjoint(terms(typed))
 
 
 def _briefly(exchange: tuple[str, str | None]) -> tuple[str, str]:

@@ -10,6 +10,7 @@ from localagent.core.episode import Reply, Support
 from localagent.core.language import Read
 from localagent.questions.values import quantities_in
 from localagent.retrieval.page import WORD, plain_words, unqualified
+from localagent.retrieval.sections import MARK
 
 WORDS_READ = 130
 LEAST_CHANCE = 0.02
@@ -62,7 +63,8 @@ def grounded(reply: str, sentences: list[Support]) -> tuple[str, Support] | None
     """The run of words closest to the reply, as a sentence or its title spells it."""
     wanted = plain_words(reply)
     best, found = float(_CLOSE_ENOUGH), None
-    texts = [*((s.text, s) for s in sentences), *((s.title, s) for s in sentences)]
+    titles = [(s.title, s) for s in sentences if MARK not in s.title]
+    texts = [*((s.text, s) for s in sentences), *titles]
     for text, sentence in texts if wanted else ():
         if re.search(rf"(?<!\w){re.escape(reply)}(?!\w)", text):
             return reply, sentence

@@ -37,7 +37,7 @@ MAX_NAME_WORDS = 8
 WRITER_HEAP, _LEAST_HEAP = 200_000_000, 15_000_000
 _TIE = 1e-4
 _SECTIONS_OF_ONE = 5000
-_OF_A_DOCUMENT = ("folder", "likeness", "section", "paragraphs")
+_OF_A_DOCUMENT = ("folder", "likeness", "section", "paragraphs", "items")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))
 
 
@@ -106,7 +106,7 @@ def from_stored(data: bytes) -> Page:
     )
     source, places, *rest = json.loads(origin)
     own: dict[str, Any] = dict(*rest)
-    own["paragraphs"] = tuple(own.get("paragraphs", ()))
+    own |= {name: tuple(own.get(name, ())) for name in ("paragraphs", "items")}
     return Page(
         title,
         tuple(sentences),

@@ -49,6 +49,8 @@ class Page:
     """
     paragraphs: tuple[int, ...] = field(default=(), repr=False, compare=False)
     """The position of the first sentence of each paragraph, item or row, if that is known."""
+    items: tuple[int, ...] = field(default=(), repr=False, compare=False)
+    """Those of the `paragraphs` that markup puts in a list. A bullet is not part of the text."""
     dropped: tuple[str, ...] = field(default=(), repr=False, compare=False)
     """The templates that gave no text. A build counts them, and no index keeps them."""
     folder: str = field(default="", repr=False, compare=False)

@@ -67,6 +67,7 @@ def with_sections(page: Page) -> Iterator[Page]:
             sections=tuple((name, 0) for name, at in above if at == above[-1][1]),
             links=(),
             paragraphs=(),
+            items=(),
             places=page.places[start:stop] or page.places[-1:],
             likeness=f"{page.likeness}.{number}",
             section=number,

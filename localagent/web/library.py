@@ -124,16 +124,16 @@ def _description(path: Path) -> dict[str, Any]:
     if not (card := own_card(path)):
         return {"sources": [str(path)], "pages": None, "updated": None, "changed": 0, "skipped": []}
     record, first = read_sources(path) or {}, card.get("first_skipped", {})
+    skipped = [
+        f"{count:,} skipped: {reason}" + (f". First: {first[reason]}" if reason in first else "")
+        for reason, count in card.get("skipped", {}).items()
+    ]
     return {
         "sources": record.get("sources", []),
         "pages": card["articles"],
         "updated": (path / CARD).stat().st_mtime,
         "changed": len(changed_files(record, path)) if record else 0,
-        "skipped": [
-            f"{count:,} skipped: {reason}"
-            + (f". The first: {first[reason]}" if reason in first else "")
-            for reason, count in card.get("skipped", {}).items()
-        ],
+        "skipped": skipped,
     }
 
 

@@ -93,3 +93,24 @@ def test_a_summary_has_a_sentence_of_each_section_with_its_source(report, name):
 def test_no_other_file_is_summarised_in_place_of_a_missing_one(report):
     answer, _ = play("Sum it up", report, ["summarise[the staff handbook]"])
     assert answer.episode.steps[0].observation == "#1 nothing"
+
+
+def test_a_question_in_a_list_of_questions_is_given_with_its_answer_alone():
+    text = "1. Is it free?\n\nYes, it is.\n\n2. Why does it hum?\n\nA fan cools it.\n\n3. Can it fly?\n\nNo."
+    assert (
+        quoted("Why does it hum?", "faq.txt", text).text == "2. Why does it hum?\nA fan cools it."
+    )
+
+
+def test_long_numbered_clauses_are_no_list():
+    clauses = [
+        f"{n}. {name} is covered. {'And so on. ' * 20}".strip()
+        for n, name in enumerate(("Fire", "Theft", "Flood"), 1)
+    ]
+    assert quoted("Tell me about theft", "policy.txt", "\n\n".join(clauses)).text == clauses[1]
+
+
+def test_bullets_that_are_whole_sentences_are_a_list():
+    text = "The shed is old.\n\nHouse rules:\n\n- Shoes stay outside.\n- Dogs are welcome.\n\nThe roof is new."
+    answer = quoted("Tell me about dogs", "house.md", text)
+    assert answer.text == "House rules:\nShoes stay outside.\nDogs are welcome."

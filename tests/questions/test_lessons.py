@@ -6,6 +6,7 @@ from readers import SURE, UNSURE, ScriptedReader
 from localagent import Decision, Wikipedia
 from localagent.core.episode import Reply
 from localagent.core.settings import Settings
+from localagent.questions.lessons.documents import at_home, drilling, settling
 from localagent.questions.lessons.invented import Inventor
 from localagent.questions.lessons.published import plan_of
 from localagent.questions.lessons.rehearsal import rehearsed
@@ -86,3 +87,12 @@ def test_every_rehearsed_lesson_ends_with_well_formed_steps(data):
         task = rehearsed(seed, data / "training")
         lesson = demonstrate(task, task.teacher, Settings(), "react")
         assert (lesson.attempt.stop_reason, all(lesson.taught)) == ("finished", True)
+
+
+@pytest.mark.parametrize("make", [at_home, drilling, settling])
+def test_every_lesson_about_documents_ends_with_well_formed_steps(data, make):
+    for seed in range(120):
+        task = make(seed, data / "training")
+        attempt = demonstrate(task, task.teacher, Settings(repeats=True), "react").attempt
+        assert attempt.stop_reason == "finished"
+        assert all(step.well_formed for step in attempt.steps)

@@ -63,7 +63,13 @@ def observed(question, text, query):
     ],
 )
 def test_a_query_gives_its_result(query, result):
-    assert computed(ASKED, ORDERS, query).text == result
+    question = f"Which item: {query.partition('where')[2]}?"
+    assert computed(question, ORDERS, query).text == result
+
+
+def test_a_total_that_ignores_part_of_the_question_is_refused():
+    seen = observed("What went to Hales in April?", ORDERS, "total price where shop = Hales")
+    assert seen == "#1 nothing, since it leaves out April"
 
 
 def test_the_answer_says_what_was_computed_and_cites_its_rows():
@@ -121,12 +127,13 @@ def test_a_total_that_would_mislead_is_refused(cells):
 
 @pytest.mark.parametrize("last", [",Total,,89.85", ",Altogether,,89.85", "Subtotal,,,50.00"])
 def test_a_row_of_totals_is_not_counted_again(last):
-    assert computed(ASKED, f"{ORDERS}{last}\n", "total price").text == "89.85"
+    assert computed("Total price?", f"{ORDERS}{last}\n", "total price").text == "89.85"
 
 
 def test_a_payee_called_total_is_counted():
     assert (
-        computed(ASKED, f"{ORDERS}2026-04-01,Total,Total,10.15\n", "total price").text == "100.00"
+        computed("Total price?", f"{ORDERS}2026-04-01,Total,Total,10.15\n", "total price").text
+        == "100.00"
     )
 
 
@@ -168,9 +175,9 @@ def test_like_tables_under_several_headings_are_one_and_another_table_is_apart()
         table("Autumn", "task | hours", "digging | 4", "raking | 1"),
         table("Tools", "tool | weight", "spade | 9", "rake | 8"),
     ]
-    text, question = "\n".join(["# Garden\n", *tables]), "How many hours of digging in autumn?"
+    text = "\n".join(["# Garden\n", *tables])
     for query, hours in (("total hours", "10"), ("total hours where section = Autumn", "5")):
-        assert computed(question, text, query, name="garden.md").text == hours
+        assert computed(query, text, query, name="garden.md").text == hours
 
 
 def test_the_calculator_takes_a_cell_as_its_table_means_it():

@@ -20,7 +20,7 @@ from localagent.questions.lessons.queries import queries_for, subtracted_cells
 from localagent.questions.lessons.rehearsal import acted, planned
 from localagent.questions.lessons.sources import Sources, names_in
 from localagent.questions.lessons.staging import Cue, staged
-from localagent.questions.lessons.teacher import literal
+from localagent.questions.lessons.teacher import asked_whole, literal
 from localagent.questions.search.excerpts import GOES_ON
 from localagent.questions.search.extract import Extract
 from localagent.questions.search.facts import AS_ASKED
@@ -36,6 +36,11 @@ _WANTS_A_PASSAGE = re.compile(
     r"(?i)^(why|explain|describe|tell me (more )?about|how (do|can|should|would) (i|you|we)\b"
     r"|how to|how do(es)? .* work\b)"
 )
+_TEMPTING = re.compile(
+    r"(?i)how (many|much|long)|percent|\brate\b|duration|similar|between|than|\bor\b|mean|average"
+    r"|number of|\bage\b|days|years|^what (is|are) (an? |the )?[\w-]+( \w+)?\?"
+)
+_PLURAL = re.compile(r"(?i)(what|which|who) (are|were|\w+[^s ]s (?!is|was))")
 _THOUGHTS = {
     "count": "I count.", "total": "I add up.", "average": "I average.", "list": "I look it up.",
 }  # fmt: skip
@@ -47,13 +52,29 @@ _LONGEST_TABLE = 260
 
 def at_home(seed: int, data: Path) -> Environment:
     """`data` holds the files that docs/teaching.md lists for the planner."""
-    rng, maker = random.Random(seed), _Maker(random.Random(seed), Sources(data))
-    shares: dict[Callable[[], Lesson | None], float] = {
-        maker.published_table: 29, maker.ledger: 13, maker.report: 3, maker.passage: 8,
-        maker.listed: 3, maker.summary: 2, maker.rate: 2, maker.foreign: 1.5, maker.personal: 3,
-        maker.earlier: 17, lambda: follow_up(maker.rng, maker.sources): 18.5,
+    return _drawn(seed, data, 0)
+
+
+def drilling(seed: int, data: Path) -> Environment:
+    """With more of people's own tables, and of the first stage's plans."""
+    return _drawn(seed, data, 1)
+
+
+def settling(seed: int, data: Path) -> Environment:
+    """With many questions on documents that need neither a plan nor a whole passage."""
+    return _drawn(seed, data, 2)
+
+
+def _drawn(seed: int, data: Path, mixture: int) -> Lesson:
+    rng, maker = random.Random(seed), _Maker(random.Random(seed), Sources(data), mixture > 0)
+    shares: dict[Callable[[], Lesson | None], tuple[float, ...]] = {
+        maker.published_table: (29, 20, 7), maker.ledger: (13, 36, 15), maker.report: (3, 1, 1),
+        maker.passage: (8, 3, 7), maker.listed: (3, 1.5, 2), maker.summary: (2, 0.5, 0.5),
+        maker.rate: (2, 2, 1), maker.foreign: (1.5, 0.5, 0.5), maker.personal: (3, 2.5, 1),
+        maker.earlier: (17, 26, 24), maker.plain: (0, 0, 37),
+        lambda: follow_up(maker.rng, maker.sources): (18.5, 7, 4),
     }  # fmt: skip
-    (make,) = rng.choices([*shares], [*shares.values()])
+    (make,) = rng.choices([*shares], [share[mixture] for share in shares.values()])
     while not (lesson := make()):
         continue
     return lesson
@@ -62,8 +83,8 @@ def at_home(seed: int, data: Path) -> Environment:
 class _Maker:
     """Each method makes a lesson of one kind, or None if what it drew does not suit."""
 
-    def __init__(self, rng: random.Random, sources: Sources) -> None:
-        self.rng, self.sources = rng, sources
+    def __init__(self, rng: random.Random, sources: Sources, drill: bool) -> None:
+        self.rng, self.sources, self._drill = rng, sources, drill
         self._inventor = Inventor(rng, names_in(sources))
 
     def earlier(self) -> Lesson | None:
@@ -73,6 +94,28 @@ class _Maker:
             return None
         return acted(
             plan, claim, self.rng, self.sources, None if claim else self._stray(plan.question)
+        )
+
+    def plain(self) -> Lesson | None:
+        """Half of them have words that could pass for a sum, a span of time or a comparison."""
+        rng = self.rng
+        name = rng.choice(["squad2_dev"] * 7 + ["tatqa", "cast_rewrites", "cast_rewrites"])
+        rows, is_tempting = self.sources.rows(name), rng.random() < 0.5
+        for row in rng.sample(rows, min(len(rows), 100)):
+            asked = rng.choice(row["turns"])["rewrite"] if "turns" in row else row["question"]
+            question = literal(clean(asked))
+            is_plain = row.get("kind", "span") == "span" and not _WANTS_A_PASSAGE.match(question)
+            if is_plain and (_TEMPTING.search(question) or not is_tempting):
+                break
+        else:
+            return None
+        label = (row.get("answers") or [self._inventor.name("thing")])[0]
+        answer = " ".join(literal(clean(label)).split()[:5])
+        if rng.random() < 0.15 and not _PLURAL.match(question):
+            found = Extract(answer, remark=FROM_A_LIST)
+            return staged(question, [Cue(_WHOLE, f"search[{question}]", found), _end(answer)])
+        return acted(
+            asked_whole(question, answer), False, rng, self.sources, self._stray(question, 0.05)
         )
 
     def published_table(self) -> Lesson | None:
@@ -93,6 +136,8 @@ class _Maker:
             return self._declining(question, reach, is_shown=False)
         if not made.query:
             return self._declining(question, reach)
+        if self._drill and self.rng.random() < 0.15:
+            return self._computing(question, reach, [made.query], is_met=True, errs=True)
         return self._computing(question, reach, [made.query], is_met=self.rng.random() < 0.12)
 
     def report(self) -> Lesson | None:
@@ -125,10 +170,13 @@ class _Maker:
         """Only the search shows that there is a list. A question for one thing needs no more."""
         wants_all, is_listed = self.rng.random() < 0.6, self.rng.random() < 0.8
         question = self._typed(self._filled("plural" if wants_all else "personal"))
-        item, is_sure = self._inventor.name("thing"), self.rng.random() < 0.7 or not wants_all
+        item, is_sure = (
+            self._inventor.name("thing"),
+            self.rng.random() < 0.7 or not (wants_all and is_listed),
+        )
         found = Extract(item, remark=FROM_A_LIST if is_listed else "")
         cues = [Cue(_WHOLE, f"search[{question}]", found, is_sure)]
-        if wants_all and (is_listed or not is_sure):
+        if wants_all and is_listed:
             return staged(question, [*cues, *self._quoting(question, 1)], self._stray(question))
         return staged(question, [*cues, _end(item)])
 
@@ -201,9 +249,13 @@ class _Maker:
         queries: list[str],
         difference: str = "abs(#1 - #2)",
         is_met: bool = False,
+        errs: bool = False,
     ) -> Lesson | None:
+        """If it `errs`, it searches though the table was shown, and must still compute."""
         row = Extract(self._a_cell(reach), remark=FROM_A_ROW)
-        cues = [Cue(_WHOLE, f"search[{question}]", row, self.rng.random() < 0.5, reach)] * is_met
+        search = Cue(_WHOLE, f"search[{question}]", row, self.rng.random() < 0.5, reach)
+        cues = [replace(search, meets=None, is_a_mistake=True) if errs else search] * is_met
+        shown = None if is_met and not errs else reach
         values = []
         for text in queries:
             if not re.fullmatch(spelling(reach), text):
@@ -216,17 +268,13 @@ class _Maker:
                 values.append(query.computed(reach.table, query.picked(reach.table)).value)
             except ValueError:
                 cues.append(_GIVING_UP)
-                return (
-                    staged(question, cues, None if is_met else reach)
-                    if self.rng.random() < 0.3
-                    else None
-                )
+                return staged(question, cues, shown) if self.rng.random() < 0.3 else None
         if len(queries) == 2:
             result = Calculator(question, values)(difference)
             cues += [Cue("Now the arithmetic.", f"calculate[{difference}]"), _end(result)]
         else:
             cues.append(_end(f"#{len(cues)}"))
-        return staged(question, cues, None if is_met else reach)
+        return staged(question, cues, shown)
 
     def _declining(self, question: str, reach: Reach, is_shown: bool = True) -> Lesson:
         row = Extract(self._a_cell(reach), remark=FROM_A_ROW)

@@ -94,7 +94,7 @@ class _Asking:
         role = rng.choice([one for one in self.values if one in free and "said" in self.kind[one]])
         said, (one, other, *_, absent) = rng.choice(self.kind[role]["said"]), self.values[role]
         name, luck = self.names[role], rng.random()
-        typed = rng.choice([str.strip, str.lower])
+        typed: Callable[[str], str] = rng.choice([str.strip, str.lower])
         if luck < 0.1:
             return said.format(typed(absent)), None
         if luck < 0.17:

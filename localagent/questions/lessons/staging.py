@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from localagent.core.episode import Attempt, Reply
 from localagent.core.language import Read
 from localagent.core.lesson import Lesson
-from localagent.core.policy import Decision, Options
+from localagent.core.policy import Decision, Mistake, Options
 from localagent.llm.helpers import SmallModels
 from localagent.questions.environment import Wikipedia
 from localagent.questions.search.extract import Extract
@@ -25,6 +25,7 @@ class Cue:
     extract: Extract | None = None
     is_sure: bool = True
     meets: Reach | None = None
+    is_a_mistake: bool = False
 
 
 def without_pages(question: str, claim: bool = False) -> tuple[Wikipedia, Facts]:
@@ -40,7 +41,8 @@ def staged(question: str, cues: Sequence[Cue], table: Reach | None = None) -> Le
     stage.cues, stage.likeliest = cues, table
 
     def teacher(attempt: Attempt, options: Options) -> Decision:
-        return Decision((cue := cues[len(attempt.steps)]).thought, cue.action)
+        cue = cues[len(attempt.steps)]
+        return (Mistake if cue.is_a_mistake else Decision)(cue.thought, cue.action)
 
     return Lesson(task, teacher)
 

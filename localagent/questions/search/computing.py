@@ -2,7 +2,7 @@
 
 from localagent.questions.search.extract import Extract
 from localagent.questions.tables.conditions import Reach
-from localagent.questions.tables.query import parsed
+from localagent.questions.tables.query import ON_AMOUNTS, parsed
 from localagent.questions.tables.table import MOST_ROWS, Table, is_a_row, table_with
 from localagent.retrieval.formats.sheets import ROWS_A_PAGE
 from localagent.retrieval.page import Page
@@ -10,7 +10,7 @@ from localagent.retrieval.passages import Passage, passages_of, shortlist
 from localagent.retrieval.sections import whole_of
 from localagent.retrieval.store import Store
 
-_PAGES, _MOST_UNUSED = 3, 2
+_PAGES = 3
 _ROWS_A_SECTION = 5
 """At least, as a rule. It bounds what is read of a file that has too many rows."""
 
@@ -42,13 +42,12 @@ def computed(words: str, reach: Reach) -> Extract:
     query, table = parsed(words, reach), reach.table
     picked = query.picked(table)
     result = query.computed(table, picked)
-    used = {one.value for group in query.where for one in group}
-    unused = {one.value for one in reach.named} - used
-    signs = {
-        "unused": min(len(unused), _MOST_UNUSED),
-        "is_a_count": query.operation.startswith("count"),
-        "is_a_list": len(result.rows) > 1 and query.operation == "list",
-    }
+    # A few words that a cell merely holds are often there by chance. A whole value seldom is.
+    named = [one.value for one in reach.named if one.column.dates or one.value in one.column.cells]
+    unused = [value for value in (*named, *reach.stated) if value.lower() not in words.lower()]
+    if unused and query.operation in ON_AMOUNTS:
+        raise ValueError(f"it leaves out {unused[0]}")
+    signs = {"is_a_count": query.operation.startswith("count")}
     title = table.rows[0].title
     working = f"In {title}: {query.in_words}, over {len(picked)} of {len(table.rows)} rows."
     quotes = tuple(table.rows[row] for row in result.rows)

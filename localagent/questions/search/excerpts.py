@@ -21,7 +21,7 @@ ROOM, WHOLE_SECTION, LEAST = 250, 150, 25
 PAGE_WEIGHT, OPENING_BONUS = 6.0, 1.5
 """Added to the reranker's score, for the best page or section by BM25, and for its opening."""
 GOES_ON = "which goes on"
-_SHORT_ITEM = 12
+_SHORT_ITEM, _LONGEST_ITEM = 12, 50
 
 
 @dataclass(frozen=True)
@@ -92,21 +92,30 @@ def _belonging(page: Page, sentence: int) -> range:
     section = _section(page, sentence)
     if page.heading_of(sentence) and _words(page, section) <= WHOLE_SECTION:
         return section
-    if listed := _list_at(page, sentence):
-        return listed
     own, *later = (one for one in _paragraphs(page, section) if one.stop > sentence)
-    # Under a heading, a very short paragraph mostly leads in to the next.
-    for following in later if page.heading_of(sentence) or not page.paragraphs else ():
-        if _words(page, own) >= LEAST:
+    is_asking = page.sentences[own.stop - 1].endswith("?")
+    if not is_asking and (listed := _list_at(page, sentence)):
+        return listed
+    # A question leads in to its answer. So, mostly, does a very short paragraph under a heading.
+    leads_in = is_asking or page.heading_of(sentence) or not page.paragraphs
+    for following in later if leads_in else ():
+        is_enough = _words(page, own) >= LEAST or page.sentences[following.stop - 1].endswith("?")
+        if is_enough and not page.sentences[own.stop - 1].endswith(("?", ":")):
             break
-        own = range(own.start, max(following.stop, _list_at(page, following.start).stop))
+        own = range(own.start, max(own.stop, following.stop, _list_at(page, following.start).stop))
     return own
 
 
 def _list_at(page: Page, sentence: int) -> range:
-    """Two or more items, with the paragraph that introduces them. Empty if there are none."""
+    """Two or more items, with any paragraph that introduces them. Empty if there are none.
+
+    Numbered paragraphs as long as a contract's clauses are no list.
+    """
     paragraphs = _paragraphs(page, _section(page, sentence))
-    are_items = [_is_an_item(page, one) for one in paragraphs] + [False]
+    marked = set(page.items)
+    are_items = [one.start in marked or _looks_like_an_item(page, one) for one in paragraphs] + [
+        False
+    ]
     first = bisect_right([one.start for one in paragraphs], sentence) - 1
     last = first = first + (not are_items[first])
     while first and are_items[first - 1]:
@@ -115,10 +124,14 @@ def _list_at(page: Page, sentence: int) -> range:
         last += 1
     if last - first < 2:
         return range(0)
-    return range(paragraphs[max(first - 1, 0)].start, paragraphs[last - 1].stop)
+    items, before = range(paragraphs[first].start, paragraphs[last - 1].stop), paragraphs[first - 1]
+    introduces = page.sentences[before.stop - 1].endswith(":") or _words(page, before) < LEAST
+    whole = range(before.start, items.stop) if first and introduces else items
+    is_a_list = _words(page, items) <= _LONGEST_ITEM * (last - first)
+    return whole if is_a_list and sentence in whole else range(0)
 
 
-def _is_an_item(page: Page, paragraph: range) -> bool:
+def _looks_like_an_item(page: Page, paragraph: range) -> bool:
     text = page.sentences[paragraph.start]
     is_bare = len(paragraph) == 1 and not (is_finished(text) or text.endswith(":"))
     return bool(ITEM.match(text)) or (is_bare and word_count(text) <= _SHORT_ITEM)

@@ -35,8 +35,10 @@ def summary(name: str, store: Store) -> Extract:
             text = page.sentences[place]
             shared = sum(rarity[word] * math.log(here[word] + 0.5) for word in words[place])
             density = shared / math.sqrt(words[place].total() + 1)
-            is_usual = is_finished(text) and _SHORTEST <= word_count(text) <= _LONGEST
-            return is_usual, density * (1 + 1 / (1 + place - part.start))
+            is_usual = (
+                is_finished(text.replace(":", ".")) and _SHORTEST <= word_count(text) <= _LONGEST
+            )
+            return is_usual, density / math.sqrt(1 + place - part.start)
 
         return max(part, key=worth)
 

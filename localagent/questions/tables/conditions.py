@@ -71,11 +71,13 @@ class Reach:
     def __init__(self, question: str, table: Table) -> None:
         self.table, columns = table, table.columns.values()
         self.periods = list(dict.fromkeys(_periods(question)))
-        stated = _NUMBER.findall(question)
+        self.stated = stated = _NUMBER.findall(question)
         spelt = [_DIGITS[word] for word in WORD.findall(question.lower()) if word in _DIGITS]
         self.numbers = list(dict.fromkeys([*stated, *spelt, "0"]))
         self.kinds = {column.name: kinds for column in columns if (kinds := _kinds(column))}
-        dated = [Condition(c, "=", one) for c in columns if c.dates for one in self.periods]
+        timed = [column for column in columns if column.dates]
+        timed = [c for c in timed if f" {_words(c.name)} " in f" {_words(question)} "] or timed
+        dated = [Condition(column, "=", one) for column in timed for one in self.periods]
         undated = _NUMBER.findall(_PERIOD.sub("", question)) if dated else stated
         equal = [Condition(c, "=", one) for one in undated for c in columns if c.amounts]
         worded = _named_values(question, table)

@@ -36,6 +36,7 @@ class Line(NamedTuple):
     place: int = 0
     kind: Literal["prose", "wrapped", "continued", "row", "heading"] = "prose"
     level: int = 0
+    in_a_list: bool = False
 
 
 def page_of(
@@ -46,17 +47,18 @@ def page_of(
     ambiguous: bool = False,
 ) -> Page:
     sections: list[tuple[str, list[str]]] = [("", [])]
-    places, starts = list[int](), set[int]()
+    places, starts = list[int](), dict[int, bool]()
     for run in _runs(lines):
         if run[0].kind == "heading":
             sections.append((run[0].text, []))
             continue
-        starts.add(len(places))
+        start = len(places)
         for sentence, place in _sentences(run, language):
+            starts[start] = run[0].in_a_list
             sections[-1][1].append(sentence)
             places.append(place)
     page = assemble(title, sections, links, language, ambiguous)
-    page = replace(page, paragraphs=tuple(sorted(starts - {len(places)})))
+    page = replace(page, paragraphs=(*starts,), items=(*filter(starts.get, starts),))
     return replace(page, laid_out=True, places=tuple(places) if any(places) else ())
 
 

@@ -91,7 +91,8 @@ def _lines(blocks: list["Block"]) -> Iterator[Line]:
             yield Line(_text(block.content or []), 0, "heading", (block.level or 1) + 1)
         elif block.list:
             for number, item in enumerate(block.list.items, block.list.start):
-                first, *rest = list(_lines(item.blocks)) or [Line("")]
+                lines = [line._replace(in_a_list=True) for line in _lines(item.blocks)]
+                first, *rest = lines or [Line("")]
                 style = _MARKS.get(block.list.marker)
                 mark = item.marker_label or (list_mark(number, style) if style else "")
                 yield from (first._replace(text=f"{mark} {first.text}".strip()), *rest)

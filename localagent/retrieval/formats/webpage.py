@@ -163,8 +163,11 @@ class HtmlReader:
         elif tag == "table" and not _FOR_LAYOUT(element):
             self._read_table(element)
         else:
+            first = len(self._lines)
             self._read_inside(element)
             self._end_block()
+            if tag == "li":
+                self._lines[first:] = [one._replace(in_a_list=True) for one in self._lines[first:]]
 
     def _read_table(self, table: Any) -> None:
         self._lines += [
