@@ -157,7 +157,7 @@ def test_a_run_does_not_resume_across_a_correction_of_its_scoring(cli, runs):
 def test_a_run_that_searched_pages_names_the_commit_that_can_resume_it(cli, runs):
     options = "--data thames.jsonl --index index --model reciting.py:Model --search focused"
     said = refusal(cli, "indexed", f"hotpotqa {options}")
-    assert "search_version (1 against 2)" in said and COMMIT in said
+    assert "search_version (1 against 3)" in said and COMMIT in said
 
 
 def test_a_run_that_took_15_for_1_5_reports_as_it_did_and_does_not_resume(cli, runs):

@@ -36,7 +36,7 @@ def bridge():
 def play(text, corpus, rerank, *actions, claim=False, abstain=True):
     task = Wikipedia(text, corpus, claim=claim)
     chosen = {"search": "focused", "rerank": bool(rerank), "abstain": abstain}
-    task.prepare(chosen, SimpleNamespace(rerank=rerank))
+    task.prepare(chosen, SimpleNamespace(rerank=lambda query, texts, _: rerank(query, texts)))
     decisions = [Decision("", action) for action in actions]
     return task.conclude(run_attempt(task, scripted(decisions), Settings(loop_guard=False)))
 

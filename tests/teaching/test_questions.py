@@ -92,7 +92,9 @@ def test_aiso_is_taught_from_a_file_of_questions(cli, aiso_pulled):
     assert 0 < result.confidence < 1
 
 
-@pytest.mark.parametrize(("recipe", "file"), [("aiso", "hotpotqa/train"), ("questions", "2wiki")])
+@pytest.mark.parametrize(
+    ("recipe", "file"), [("aiso", "hotpotqa/train"), ("questions", "training")]
+)
 def test_missing_training_files_are_named(cli, recipe, file):
     result = cli("teach", recipe)
     assert result.status == 1
