@@ -47,7 +47,9 @@ def computed(words: str, reach: Reach) -> Extract:
     unused = [value for value in (*named, *reach.stated) if value.lower() not in words.lower()]
     if unused and query.operation in ON_AMOUNTS:
         raise ValueError(f"it leaves out {unused[0]}")
-    signs = {"is_a_count": query.operation.startswith("count")}
+    # "How many" may ask for a number in one row, and then a count of the rows gives 1.
+    is_a_count = query.operation.startswith("count")
+    signs = {"is_a_count": is_a_count, "counts_one": is_a_count and result.text == "1"}
     title = table.rows[0].title
     working = f"In {title}: {query.in_words}, over {len(picked)} of {len(table.rows)} rows."
     quotes = tuple(table.rows[row] for row in result.rows)
