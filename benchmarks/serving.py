@@ -85,6 +85,7 @@ def crowd(questions, options):
         def is_answered(question):
             chat = {"messages": [{"role": "user", "content": question}]}
             reply = client.call("v1/chat/completions", chat).json()
+            print(".", end="", file=sys.stderr, flush=True)
             memory.append(psutil.Process(server.pid).memory_info().rss / 2**20)
             return reply["localagent"]["question"] == " ".join(question.split())
 

@@ -96,7 +96,7 @@ def test_no_other_file_is_summarised_in_place_of_a_missing_one(report):
 
 
 def test_a_question_in_a_list_of_questions_is_given_with_its_answer_alone():
-    text = "1. Is it free?\n\nYes, it is.\n\n2. Why does it hum?\n\nA fan cools it.\n\n3. Can it fly?\n\nNo."
+    text = "1. Is it free?\n\nYes.\n\n2. Why does it hum?\n\nA fan cools it.\n\n3. Is it red?"
     assert (
         quoted("Why does it hum?", "faq.txt", text).text == "2. Why does it hum?\nA fan cools it."
     )
@@ -111,6 +111,6 @@ def test_long_numbered_clauses_are_no_list():
 
 
 def test_bullets_that_are_whole_sentences_are_a_list():
-    text = "The shed is old.\n\nHouse rules:\n\n- Shoes stay outside.\n- Dogs are welcome.\n\nThe roof is new."
+    text = "It is old.\n\nHouse rules:\n\n- Shoes stay outside.\n- Dogs are welcome.\n\nRing us."
     answer = quoted("Tell me about dogs", "house.md", text)
     assert answer.text == "House rules:\nShoes stay outside.\nDogs are welcome."

@@ -94,7 +94,8 @@ class _Asking:
         role = rng.choice([one for one in self.values if one in free and "said" in self.kind[one]])
         said, (one, other, *_, absent) = rng.choice(self.kind[role]["said"]), self.values[role]
         name, luck = self.names[role], rng.random()
-        typed: Callable[[str], str] = rng.choice([str.strip, str.lower])
+        spellings: list[Callable[[str], str]] = [str.strip, str.lower]
+        typed = rng.choice(spellings)
         if luck < 0.1:
             return said.format(typed(absent)), None
         if luck < 0.17:
