@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from localagent.web.library import Library
 
 _USUAL = "--index --corpus --model --confidence --reader --threads --offline"
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 @click.command(cls=ShortHelp, usual=f"--port --host {_USUAL}")
@@ -38,6 +37,7 @@ def serve(port: int, host: str, **options: Any) -> None:
 
     It prints its address, with a new token each time. LOCALAGENT_TOKEN fixes the token.
     """
+    from localagent.web.guard import LOOPBACK
     from localagent.web.server import listening, server_for
 
     token = os.environ.get("LOCALAGENT_TOKEN") or secrets.token_urlsafe(24)
@@ -54,7 +54,7 @@ def serve(port: int, host: str, **options: Any) -> None:
             f"Other programs use {address}/v1, with that token as their key. Ctrl-C stops.",
             err=True,
         )
-        if host not in _LOOPBACK:
+        if host not in LOOPBACK:
             say("Other machines can reach it, and nothing is encrypted.", err=True, fg="yellow")
         server.run([listener])
 

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from localagent.web.messages import refusal
 
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _HEADERS = {
     "Cache-Control": "no-store",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -58,7 +58,7 @@ class Guard:
         """Another site can point its own name at this machine. It cannot take an address."""
         with suppress(ValueError):
             name = urlsplit(f"//{host}").hostname or ""
-            if "@" in host or name in (*_LOOPBACK, self._host):
+            if "@" in host or name in (*LOOPBACK, self._host):
                 return "@" not in host
             is_everywhere = ipaddress.ip_address(self._host).is_unspecified
             own = socket.gethostname().lower()

@@ -44,7 +44,8 @@ async def body_of(request: Request, form: type[_Body]) -> _Body:
         raise too_large
     data = bytearray()
     async for piece in request.stream():
-        if len(data := data + piece) > LARGEST_BODY:
+        data += piece
+        if len(data) > LARGEST_BODY:
             raise too_large
     try:
         return form.model_validate_json(data)

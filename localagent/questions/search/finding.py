@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from localagent.core.episode import Support
 from localagent.questions.languages import are_foreign, is_foreign
@@ -25,9 +25,9 @@ class Ranking:
     as a share of the best."""
 
     question: str
-    passages: dict[Passage, float] = field(default_factory=dict)
-    multilingual: bool = False
-    pages: dict[str, float] = field(default_factory=dict)
+    passages: dict[Passage, float]
+    multilingual: bool
+    pages: dict[str, float]
 
 
 class Finder:
