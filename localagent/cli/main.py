@@ -1,13 +1,10 @@
 """The `localagent` command, and the one place where errors become messages."""
 
-import _thread
 import errno
 import io
 import logging
 import os
 import sys
-import threading
-from typing import Any
 
 import click
 
@@ -30,6 +27,7 @@ from localagent.cli import (
     serve,
     teach,
 )
+from localagent.cli.interrupts import hear_every_interrupt
 from localagent.cli.options import offline_option
 from localagent.cli.terminal import say
 from localagent.core.errors import LocalAgentError, UsageError
@@ -66,19 +64,8 @@ class _Notices(logging.Handler):
         say(record.getMessage(), err=True, fg="yellow")
 
 
-def _interrupt_again(unraisable: Any) -> None:
-    """Python drops a Ctrl-C that lands in a callback from llama.cpp, or in a finaliser."""
-    if issubclass(unraisable.exc_type, KeyboardInterrupt):
-        try:
-            threading.Timer(0.01, _thread.interrupt_main).start()
-        except KeyboardInterrupt:  # On a busy machine it comes back here, and would be lost again.
-            _interrupt_again(unraisable)
-    else:
-        sys.__unraisablehook__(unraisable)
-
-
 def main() -> None:
-    sys.unraisablehook = _interrupt_again
+    hear_every_interrupt()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -1,5 +1,6 @@
 """`chat` in a real terminal, with the real model."""
 
+import subprocess
 import sys
 import threading
 import time
@@ -7,7 +8,7 @@ import time
 import pytest
 from support import COMMAND
 
-from localagent.cli.main import _interrupt_again
+from localagent.cli.interrupts import _unraisable
 
 pexpect = pytest.importorskip("pexpect")
 UP, BACKSPACE = "\x1b[A", "\x7f"
@@ -46,8 +47,35 @@ def test_ctrl_c_in_a_finaliser_is_heard_even_if_the_process_then_stalls(monkeypa
         def __del__(self):
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(sys, "unraisablehook", _interrupt_again)
+    monkeypatch.setattr(sys, "unraisablehook", _unraisable)
     monkeypatch.setattr(threading.Timer, "start", stalling)
     with pytest.raises(KeyboardInterrupt):
         Interrupted()
         wait(5)
+
+
+INTERRUPTED_IMPORT = """
+import abc, signal, sys, time
+from localagent.cli.interrupts import hear_every_interrupt
+
+def register(cls, subclass):
+    if subclass.__name__ == "_memoryviewslice":  # Cython ignores any exception here.
+        abc.ABCMeta.register = usual
+        signal.raise_signal(signal.SIGINT)
+    return usual(cls, subclass)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+hear_every_interrupt()
+usual, abc.ABCMeta.register = abc.ABCMeta.register, register
+try:
+    import numpy.random
+    for _ in range(2000):
+        time.sleep(0.01)
+except KeyboardInterrupt:
+    print("heard")
+"""
+
+
+def test_ctrl_c_is_heard_while_a_compiled_module_is_imported():
+    ran = subprocess.run([sys.executable, "-c", INTERRUPTED_IMPORT], capture_output=True, text=True)
+    assert ran.stdout == "heard\n"
