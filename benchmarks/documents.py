@@ -25,7 +25,6 @@ from localagent import Agent, LocalAgentError, Wikipedia, ask
 from localagent.core.answers import f1, holds
 from localagent.questions.answer import Exchange
 from localagent.questions.follow_ups import restated
-from localagent.questions.languages import is_foreign
 from localagent.questions.scoring import is_right
 from localagent.questions.search.finding import Finder
 from localagent.questions.search.reading import FIRST
@@ -33,6 +32,7 @@ from localagent.questions.settings import Searching
 from localagent.questions.tables.cells import amount
 from localagent.retrieval.build import build_index
 from localagent.retrieval.corpus import Corpus
+from localagent.retrieval.languages import is_foreign
 from localagent.retrieval.page import name_key, plain_words
 from localagent.retrieval.sections import MARK
 from localagent.system.journal import append_to_journal, read_journal

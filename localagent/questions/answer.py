@@ -57,6 +57,13 @@ class Answer:
         return self.episode.result.working if self.text else ""
 
     @property
+    def exchange(self) -> Exchange:
+        """For a follow-up. A chain's last search names what the question only described."""
+        asked = [step.query or "" for step in self.episode.steps[:-1]]
+        is_a_chain = self.text and len(asked) > 1 and all(one.endswith("?") for one in asked)
+        return Exchange(asked[-1] if is_a_chain else self.question, self.text)
+
+    @property
     def is_verbatim(self) -> bool:
         """Whether the text is its quotes, which then need not be shown again."""
         return bool(self.quotes) and all(quote.text in (self.text or "") for quote in self.quotes)

@@ -12,7 +12,6 @@ from localagent.core.language import Helpers, Read, Rerank
 from localagent.core.settings import Chosen, layered
 from localagent.llm.helpers import SmallModels
 from localagent.questions.confidence import LIKELY
-from localagent.questions.languages import is_foreign
 from localagent.questions.quotes import UNDECIDED, VERDICTS, Quoter
 from localagent.questions.search import Search
 from localagent.questions.search.facts import Facts
@@ -23,6 +22,7 @@ from localagent.questions.search.reading import Reader
 from localagent.questions.search.titles import Titles
 from localagent.questions.settings import Searching, Seeking, settled
 from localagent.retrieval.corpus import Corpus, Paths
+from localagent.retrieval.languages import is_foreign
 from localagent.retrieval.page import clean
 from localagent.system.briefings import bundled_briefing
 

@@ -9,8 +9,8 @@ from localagent.core.environment import Briefing, Observation
 from localagent.core.language import Prompt
 from localagent.questions.answer import Answer, Exchange
 from localagent.questions.environment import Wikipedia
-from localagent.questions.languages import is_foreign
 from localagent.questions.search.facts import Facts
+from localagent.retrieval.languages import is_foreign
 from localagent.retrieval.page import WORD
 from localagent.retrieval.ranking import terms
 from localagent.retrieval.sentences import split_sentences
@@ -47,7 +47,8 @@ def can_follow(agent: Agent, task: Wikipedia) -> bool:
 def restated(agent: Agent, task: Wikipedia, earlier: Sequence[Answer | Exchange]) -> str:
     """The taught planner knows only English, and leaves any other question as it is."""
     question = task.text
-    follow_up = FollowUp(question, [(one.question, one.text) for one in earlier])
+    exchanges = [one.exchange if isinstance(one, Answer) else one for one in earlier]
+    follow_up = FollowUp(question, exchanges)
     if not can_follow(agent, task) or len(question.split()) > LONGEST:
         return question
     if agent.is_taught:

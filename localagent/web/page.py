@@ -65,7 +65,7 @@ class Page:
         before = await run_in_threadpool(conversations.earlier_turns, turn.conversation)
         asking = None
         if turn.mode != "search":
-            earlier = [Exchange(t["question"], t["answer"]) for t in before if t["mode"] == "ask"]
+            earlier = [Exchange(t["recalled"], t["answer"]) for t in before if t["mode"] == "ask"]
             question = Question(turn.text, earlier, turn.indexes, turn.mode == "check")
             asking = Asking(self._desk, question, request)
         lines = (f"{json.dumps(event)}\n" async for event in self._events(turn, asking))
@@ -80,6 +80,7 @@ class Page:
                     yield {"step": step_json(step)}
                 answer = asking.answer()
                 kept |= answer_json(answer) | {"steps": [*map(step_json, answer.episode.steps)]}
+                kept["recalled"] = answer.exchange.question
             else:
                 kept["passages"] = await run_in_threadpool(
                     self._library.search, turn.text, turn.indexes

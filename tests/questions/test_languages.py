@@ -6,7 +6,7 @@ import pytest
 
 from localagent.llm.catalogue import MULTILINGUAL_RERANKER, find_model
 from localagent.llm.encoders import Reranker
-from localagent.questions.languages import is_foreign
+from localagent.retrieval.languages import is_foreign
 
 FILES = {
     "verein.md": "Der Verein wurde 1921 gegründet. "

@@ -72,6 +72,13 @@ def test_a_total_that_ignores_part_of_the_question_is_refused():
     assert seen == "#1 nothing, since it leaves out April"
 
 
+def test_a_count_of_one_row_is_refused_if_the_question_asks_for_that_rows_figure():
+    towns = "town,voters\nEly,900\nWells,700\n"
+    seen = observed("How many voters has Ely?", towns, "count where town = Ely")
+    assert seen == "#1 nothing, since it counts one row, and leaves out voters"
+    assert observed("How often is Ely listed?", towns, "count where town = Ely") == "#1 1"
+
+
 def test_the_answer_says_what_was_computed_and_cites_its_rows():
     query = "total price where shop = Hales and date = March"
     answer = computed("How much went to hales in March?", ORDERS, query)

@@ -21,6 +21,7 @@ from localagent.questions.lessons.rehearsal import acted, planned
 from localagent.questions.lessons.sources import Sources, names_in
 from localagent.questions.lessons.staging import Cue, staged
 from localagent.questions.lessons.teacher import asked_whole, literal
+from localagent.questions.search.computing import computed
 from localagent.questions.search.excerpts import GOES_ON
 from localagent.questions.search.extract import Extract
 from localagent.questions.search.facts import AS_ASKED
@@ -65,14 +66,20 @@ def settling(seed: int, data: Path) -> Environment:
     return _drawn(seed, data, 2)
 
 
+def balancing(seed: int, data: Path) -> Environment:
+    """With enough of every kind that none is traded for another."""
+    return _drawn(seed, data, 3)
+
+
 def _drawn(seed: int, data: Path, mixture: int) -> Lesson:
     rng, maker = random.Random(seed), _Maker(random.Random(seed), Sources(data), mixture > 0)
     shares: dict[Callable[[], Lesson | None], tuple[float, ...]] = {
-        maker.published_table: (29, 20, 7), maker.ledger: (13, 36, 15), maker.report: (3, 1, 1),
-        maker.passage: (8, 3, 7), maker.listed: (3, 1.5, 2), maker.summary: (2, 0.5, 0.5),
-        maker.rate: (2, 2, 1), maker.foreign: (1.5, 0.5, 0.5), maker.personal: (3, 2.5, 1),
-        maker.earlier: (17, 26, 24), maker.plain: (0, 0, 37),
-        lambda: follow_up(maker.rng, maker.sources): (18.5, 7, 4),
+        maker.published_table: (29, 20, 7, 30), maker.ledger: (13, 36, 15, 29),
+        maker.report: (3, 1, 1, 2), maker.passage: (8, 3, 7, 3.5), maker.listed: (3, 1.5, 2, 1),
+        maker.summary: (2, 0.5, 0.5, 0.5), maker.rate: (2, 2, 1, 3),
+        maker.foreign: (1.5, 0.5, 0.5, 0.5), maker.personal: (3, 2.5, 1, 1.5),
+        maker.earlier: (17, 26, 24, 14), maker.plain: (0, 0, 37, 11),
+        lambda: follow_up(maker.rng, maker.sources): (18.5, 7, 4, 4),
     }  # fmt: skip
     (make,) = rng.choices([*shares], [share[mixture] for share in shares.values()])
     while not (lesson := make()):
@@ -265,7 +272,7 @@ class _Maker:
             thought = _THOUGHTS.get(wanted, f"I need the {wanted}.")
             cues.append(Cue(thought, f"table[{text}]"))
             try:
-                values.append(query.computed(reach.table, query.picked(reach.table)).value)
+                values.append(computed(text, reach).value)
             except ValueError:
                 cues.append(_GIVING_UP)
                 return staged(question, cues, shown) if self.rng.random() < 0.3 else None

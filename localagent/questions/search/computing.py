@@ -50,6 +50,9 @@ def computed(words: str, reach: Reach) -> Extract:
     # "How many" may ask for a number in one row, and then a count of the rows gives 1.
     is_a_count = query.operation.startswith("count")
     signs = {"is_a_count": is_a_count, "counts_one": is_a_count and result.text == "1"}
+    untested = [column.name for column in reach.figures if column.name not in words]
+    if signs["counts_one"] and untested:
+        raise ValueError(f"it counts one row, and leaves out {untested[0]}")
     title = table.rows[0].title
     working = f"In {title}: {query.in_words}, over {len(picked)} of {len(table.rows)} rows."
     quotes = tuple(table.rows[row] for row in result.rows)

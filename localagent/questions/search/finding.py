@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from localagent.core.episode import Support
-from localagent.questions.languages import are_foreign, is_foreign
 from localagent.questions.respelling import respelt_question
 from localagent.questions.settings import Searching
+from localagent.retrieval.languages import are_foreign, is_foreign
 from localagent.retrieval.page import Page
 from localagent.retrieval.passages import Passage, shortlist, within
 from localagent.retrieval.store import FILLING, Store

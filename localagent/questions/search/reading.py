@@ -7,7 +7,6 @@ from dataclasses import replace
 from localagent.core.answers import canonical, holds
 from localagent.core.episode import Support
 from localagent.core.language import Read
-from localagent.questions.languages import are_foreign
 from localagent.questions.quotes import UNDECIDED, VERDICTS
 from localagent.questions.reader import WORDING, YES_OR_NO, grounded, reply_to
 from localagent.questions.search.excerpts import is_in_a_list
@@ -15,6 +14,7 @@ from localagent.questions.search.extract import Extract
 from localagent.questions.search.finding import Finder, Ranking
 from localagent.questions.tables.table import is_a_row
 from localagent.questions.values import whole_date, with_its_rate
+from localagent.retrieval.languages import are_foreign
 from localagent.retrieval.passages import Passage
 
 FIRST, WIDER = (12, 4, 120), (24, 6, 240)

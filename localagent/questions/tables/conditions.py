@@ -66,7 +66,8 @@ class Condition:
 
 class Reach:
     """`named` are the values that the question seems to name, and `kinds` those of any column that
-    has very few. `numbers` and `periods` can be compared with any column of their type."""
+    has very few. `numbers` and `periods` can be compared with any column of their type.
+    `figures` are the columns of numbers that it mentions."""
 
     def __init__(self, question: str, table: Table) -> None:
         self.table, columns = table, table.columns.values()
@@ -81,6 +82,7 @@ class Reach:
         undated = _NUMBER.findall(_PERIOD.sub("", question)) if dated else stated
         equal = [Condition(c, "=", one) for one in undated for c in columns if c.amounts]
         worded = _named_values(question, table)
+        self.figures = [c for c in columns if c.amounts and _is_mentioned(c, question)]
         self.named = [*worded, *dated, *filter(Condition.rows, equal)][:MOST_NAMED]
 
     @property
@@ -114,6 +116,11 @@ def _periods(question: str) -> Iterator[str]:
     for words, meaning in meanings.items():
         if re.search(rf"(?i)(?<!the )\b{words}\b", question):
             yield meaning
+
+
+def _is_mentioned(column: Column, question: str) -> bool:
+    heading = {word for word in _words(column.name).split() if word.isalpha()}
+    return not (heading - FILLING - {"number", "time"}).isdisjoint(_words(question).split())
 
 
 def _kinds(column: Column) -> list[str]:

@@ -1,4 +1,4 @@
-"""Whether a search is beyond the reader and the usual reranker, which know only English."""
+"""Whether a text is in another language than English, which is all that some parts know."""
 
 from collections.abc import Sequence
 
