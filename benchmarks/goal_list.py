@@ -14,7 +14,9 @@ COMMITS = {
     "Plan the holiday": {"trip.md": "Hotel: Casa Verde\nNights: 4\nPrice a night: 85 euros\n"},
 }
 UNCOMMITTED = {"shopping.txt": "eggs\nrice\nlemons\ncoffee\n"}
-_DECLINES = r"\b(no|not|none|cannot|can't|don't|doesn't|unable|need|which|what|specify|provide)\b"
+_DECLINES = (
+    r"\b(no|not|none|cannot|(can|don|doesn)['\u2019]t|unable|need|which|what|specify|provide)\b"
+)
 
 
 def git(*words):

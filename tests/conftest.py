@@ -15,7 +15,7 @@ from support import STORIES
 
 from localagent.cli.main import main
 from localagent.experiments import executors
-from localagent.llm.catalogue import RERANKER, TINY_MODEL, find_model
+from localagent.llm.catalogue import RERANKER, TINY_MODEL, TOOL_MODEL, find_model
 from localagent.system.files import bundled
 from localagent.system.identity import digest
 
@@ -24,7 +24,14 @@ settings.load_profile("seeded")
 # A background job ignores Ctrl-C, and so would every command that the tests start.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-SLOW_TO_GET = {"model_path", "larger_model_path", "reranker_path", "aiso_models", "data"}
+SLOW_TO_GET = {
+    "model_path",
+    "tool_model_path",
+    "larger_model_path",
+    "reranker_path",
+    "aiso_models",
+    "data",
+}
 
 
 def pytest_collection_modifyitems(items):
@@ -42,6 +49,11 @@ def model_path():
 @pytest.fixture(scope="session")
 def larger_model_path():
     return find_model("smollm2-360m")
+
+
+@pytest.fixture(scope="session")
+def tool_model_path():
+    return find_model(TOOL_MODEL)
 
 
 @pytest.fixture(scope="session")

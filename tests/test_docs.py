@@ -69,8 +69,9 @@ def blocks(page):
 def checkout(aiso_pulled, home, model_path, larger_model_path, monkeypatch):
     for folder in ("docs", "corpora"):
         shutil.copytree(ROOT / folder, folder)
-    for name, path in (("smollm3-3b", model_path), ("smollm2-360m", larger_model_path)):
-        (home / "models" / f"{name}.gguf").symlink_to(path)
+    for name in ("smollm3-3b", "granite-350m"):
+        (home / "models" / f"{name}.gguf").symlink_to(model_path)
+    (home / "models/smollm2-360m.gguf").symlink_to(larger_model_path)
     (home / "models/flan-t5-large.gguf").symlink_to(home / "models/flan-t5-base.gguf")
     monkeypatch.setitem(READERS, "flan-t5-large", READERS["flan-t5-base"])
     for folder in (

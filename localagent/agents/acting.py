@@ -33,6 +33,8 @@ def act(
     effects = any(verb.side_effects for verb in seen.verbs if verb.name == action.verb)
     if decision.cut_short and (effects or action.verb not in _ONLY_WORDS):
         reply: Approval | bool = Approval(False, TOO_LONG)
+    elif decision.made_up:
+        reply = Approval(False, decision.made_up)
     else:
         reply = approver(Proposal(action.text, action.verb, effects, decision.thought, seen.verbs))
     approval = reply if isinstance(reply, Approval) else Approval(reply)

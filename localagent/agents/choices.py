@@ -125,4 +125,5 @@ def _taught_settings(adapter: Adapter | None, briefing: Briefing) -> dict[str, A
             f"and this is a {briefing.name} task. Leave out --adapter."
         )
     notes_of(briefing, card.notes_version)  # Refuses a version from a later release.
-    return {"notes_version": card.notes_version} | card.settings
+    as_taught = {"own_format": False} if briefing.takes_calls else {}
+    return {"notes_version": card.notes_version} | as_taught | card.settings

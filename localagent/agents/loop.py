@@ -36,7 +36,7 @@ def run_attempt(
             return replace(attempt, stop_reason=limit)
 
         banned = guard.banned(attempt, settings.repeats) if settings.loop_guard else ()
-        options = Options(seen.verbs, seen.admissible, banned)
+        options = Options(seen.verbs, seen.admissible, banned, listed=seen.verbs)
         must_finish = forced or not acts(method)
         decision = policy(attempt, finish if must_finish else options)
         if decision is None:
@@ -56,11 +56,11 @@ def run_attempt(
 
 def begin(opening: Observation, method: str) -> Attempt:
     verbs = opening.verbs if acts(method) else finishing(opening).verbs
-    return Attempt(opening.text, method, tuple((verb.usage, verb.description) for verb in verbs))
+    return Attempt(opening.text, method, tuple((verb.usage, verb.about) for verb in verbs))
 
 
 def finishing(seen: Observation) -> Options:
-    return Options(tuple(verb for verb in seen.verbs if verb.name == FINISH))
+    return Options(tuple(verb for verb in seen.verbs if verb.name == FINISH), listed=seen.verbs)
 
 
 def _limit(attempt: Attempt, settings: Settings, seconds: float) -> StopReason | None:

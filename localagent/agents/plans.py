@@ -115,7 +115,9 @@ class _Part:
 
     def __init__(self, environment: Environment, text: str, concluding: bool = False) -> None:
         self._environment, self._text, self._concluding = environment, text, concluding
-        self.briefing = _briefing("conclude") if concluding else briefing_of(environment)
+        self.briefing = briefing_of(environment)
+        if concluding:
+            self.briefing = replace(_briefing("conclude"), takes_calls=self.briefing.takes_calls)
 
     def reset(self) -> Observation:
         return self._offering(replace(self._environment.reset(), text=self._text))

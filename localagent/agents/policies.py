@@ -4,9 +4,14 @@ import random
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from localagent.agents.afterthoughts import afterthought
+from localagent.agents.dialogue import take_turn, wants_own_format
+from localagent.agents.grounding import narrowed, objection
 from localagent.agents.prompt import Prompting, build_prompt, thought_budget
-from localagent.core.actions import parse_action
-from localagent.core.environment import Briefing
+from localagent.core.actions import Verb, parse_action
+from localagent.core.calls import read_call
+from localagent.core.dialogue import NO_TOOL, Calling, ToolCaller, tools_among
+from localagent.core.environment import FINISH, Briefing
 from localagent.core.episode import Attempt
 from localagent.core.errors import StopRun
 from localagent.core.language import LABELS, LanguageModel, Prompt, StepForm
@@ -23,37 +28,65 @@ class ModelPolicy:
     watcher: Watcher
 
     def __call__(self, attempt: Attempt, options: Options) -> Decision:
-        seed = derive_seed(self.seed, len(attempt.steps))
-        decision = self.model.complete(*self.request(attempt, options), seed, self.watcher.wrote)
-        if decision.action not in options.banned or self.settings.grammar == "off":
+        """A grammar cannot withhold one call. So the model may choose again, among fewer."""
+        decision = self._written(attempt, options)
+        if not (verb := _tool_of(decision.action, options)):
             return decision
-        # A grammar cannot withhold one call, so the model chooses again among the other tools.
-        others = tuple(
-            verb
-            for verb in options.verbs
-            if not (verb.schema and parse_action(decision.action, [verb]))
-        )
-        if not 0 < len(others) < len(options.verbs):
+        others = tuple(other for other in options.verbs if other is not verb)
+        if decision.action in options.banned and others and self.settings.grammar != "off":
+            decision = self(attempt, replace(options, verbs=others)).after(decision)
+            if decision.made_up != NO_TOOL:
+                return decision
+            finish = tuple(other for other in others if other.name == FINISH)
+            return self(attempt, replace(options, verbs=finish)).after(decision)
+        if not (self.briefing.takes_calls and self.settings.of(Calling).grounding):
+            return replace(decision, made_up="")
+        return decision if decision.made_up else self._grounded(decision, verb, attempt, options)
+
+    def _grounded(
+        self, decision: Decision, verb: Verb, attempt: Attempt, options: Options
+    ) -> Decision:
+        call = read_call(decision.action)
+        if not call or options.listed == (verb,):  # With no tool, it could not check a number.
             return decision
-        again = self(attempt, replace(options, verbs=others))
-        return replace(
-            again,
-            tokens_read=decision.tokens_read + again.tokens_read,
-            tokens_written=decision.tokens_written + again.tokens_written,
-        )
+        if self.settings.grammar != "off" and (narrower := narrowed(call, verb, attempt)) != verb:
+            return self(attempt, replace(options, verbs=(narrower,))).after(decision)
+        decision = replace(decision, made_up=objection(call, verb, attempt))
+        is_an_answer = verb.name == FINISH and self.settings.grammar != "off"
+        first = afterthought(attempt, bool(decision.made_up)) if is_an_answer else None
+        tools = tuple(v for v in tools_among(options) if first and first.tool in (v.name, None))
+        if not (first and tools):
+            return decision
+        again = self(attempt, replace(options, verbs=tools))
+        helps = not again.made_up and (extra := read_call(again.action)) and first.helps(extra)
+        return again.after(decision) if helps else decision.after(again)
 
     def request(self, attempt: Attempt, options: Options) -> tuple[Prompt, StepForm]:
+        prompt = build_prompt(attempt, self.briefing, self.settings, self.model)
+        return prompt, self._form(attempt, options)
+
+    def _written(self, attempt: Attempt, options: Options) -> Decision:
+        model, seed = self.model, derive_seed(self.seed, len(attempt.steps))
+        is_wanted = wants_own_format(self.briefing, self.settings)
+        if not (is_wanted and isinstance(model, ToolCaller) and model.calls_tools()):
+            return model.complete(*self.request(attempt, options), seed, self.watcher.wrote)
+        form = self._form(attempt, options)
+        return take_turn(attempt, self.settings, form, model, seed)
+
+    def _form(self, attempt: Attempt, options: Options) -> StepForm:
         settings = self.settings
-        budget = thought_budget(attempt.method, settings)
-        form = StepForm(
+        return StepForm(
             options,
             settings.grammar,
             LABELS[settings.of(Prompting).labels],
-            budget,
+            thought_budget(attempt.method, settings),
             settings.temperature,
             settings.action_tokens,
         )
-        return build_prompt(attempt, self.briefing, settings, self.model), form
+
+
+def _tool_of(action: str, options: Options) -> Verb | None:
+    return next((one for one in options.verbs if one.schema and parse_action(action, [one])), None)
 
 
 def scripted(decisions: Iterable[Decision]) -> Policy:

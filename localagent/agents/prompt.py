@@ -1,5 +1,6 @@
 """The one prompt function, for running and for teaching alike."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal, Protocol
 
@@ -49,19 +50,24 @@ def build_prompt(
     task, *observations = _texts(attempt, briefing, settings)
     noted = f"{attempt.note}\n{task}" if attempt.note else task
     fixed = Prompt(_system(attempt, briefing, settings), noted)
-    reserve = step_reserve(thought_budget(attempt.method, settings), settings.action_tokens)
-    needed = model.count(fixed) + reserve
-    room = model.context_size - needed
-    if room < 0:
-        raise LocalAgentError(
-            f"The instructions, examples, task and one step need {needed} tokens, and the context "
-            f"holds {model.context_size}. Raise --context, lower --shots, or shorten the task."
-        )
-    steps = _transcript(attempt, [_clip(text, room // 3, model) for text in observations], settings)
+    room = room_left(model.count(fixed), attempt, settings, model.context_size)
+    shown = [clipped(text, room // 3, model.count) for text in observations]
+    steps = _transcript(attempt, shown, settings)
     sizes = [model.count(own) + model.count(seen) for own, seen in steps]
-    first = _first_kept(sizes, room - model.count(_OMITTED))
+    first = first_kept(sizes, room - model.count(_OMITTED))
     pieces = [piece for step in steps[first:] for piece in step]
     return replace(fixed, transcript=(*([_OMITTED] if first else []), *pieces))
+
+
+def room_left(fixed: int, attempt: Attempt, settings: Settings, context: int) -> int:
+    """For earlier steps, after the `fixed` tokens of a prompt and the step to be written."""
+    needed = fixed + step_reserve(thought_budget(attempt.method, settings), settings.action_tokens)
+    if needed > context:
+        raise LocalAgentError(
+            f"The instructions, examples, task and one step need {needed} tokens, and the context "
+            f"holds {context}. Raise --context, lower --shots, or shorten the task."
+        )
+    return context - needed
 
 
 def thought_budget(method: str, settings: Settings) -> int:
@@ -114,14 +120,14 @@ def _transcript(
     ]
 
 
-def _clip(text: str, limit: int, model: Measure) -> str:
+def clipped(text: str, limit: int, count: Callable[[str], int]) -> str:
     kept = text[: limit * 12]  # Spares the tokenizer a huge text; few tokens are longer than this.
-    while (size := model.count(kept)) > limit:
+    while (size := count(kept)) > limit:
         kept = kept[: len(kept) * limit // size]
     return text if kept == text else kept + _CUT
 
 
-def _first_kept(sizes: list[int], room: int) -> int:
+def first_kept(sizes: list[int], room: int) -> int:
     """When the room fills, the oldest steps leave until it is half full, so re-reading is rare."""
     first = total = 0
     for newest, size in enumerate(sizes):

@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 
-from localagent.agents.strategies import strategy_named
 from localagent.cli import options as shared
 from localagent.cli.answers import answer_json, say_cited_answer
 from localagent.cli.approval import approval_arguments
@@ -95,10 +94,7 @@ def _acting(options: dict[str, Any]) -> Iterator[Respond]:
 
     corpus = corpus_path(options["index"], options["corpus"], required=False)
     with open_toolbox("Wait for a goal.", corpus, options) as toolbox:
-        thinks = strategy_named(options["strategy"]).thinks
-        agent = shared.load_agent(
-            options, world_named("tools") if thinks else None, toolbox.context
-        )
+        agent = shared.load_agent(options, world_named("tools"), toolbox.context)
         if agent.is_taught:
             say(_IN_FULL, err=True)
         yield reply

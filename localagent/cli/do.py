@@ -46,8 +46,7 @@ def do(goal: str, plan: bool, out: Path | None, as_json: bool, **options: Any) -
     corpus = corpus_path(options["index"], options["corpus"], required=False)
     settings = shared.overrides(options)
     with keeping_stdout_clean(as_json), open_toolbox(goal, corpus, options) as toolbox:
-        sources = tuple(options["tools"]), tuple(options["mcp"])
-        work = ToolRun(toolbox, settings, plan, corpus, options["workspace"], *sources)
+        work = ToolRun(toolbox, settings, plan, corpus, options["workspace"], options["tools"])
         with progress_bars() as progress:
             model = work.choose_model(shared.asked_model(options), progress)
         if plan and not out:

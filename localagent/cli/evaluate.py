@@ -9,6 +9,7 @@ from localagent.cli import options as shared
 from localagent.cli.help import ShortHelp
 from localagent.cli.report import say_report
 from localagent.cli.terminal import keeping_stdout_clean, progress_bars, say_json
+from localagent.core.dialogue import Calling
 from localagent.core.environment import Shortening
 from localagent.envs import benchmarks
 
@@ -44,6 +45,7 @@ _USUAL = (
 @shared.worker_options
 @shared.agent_options
 @shared.question_options
+@shared.settings_options(Calling)
 @shared.settings_options(Shortening)
 @shared.common_options
 def evaluate(out: Path, retry_crashed: bool, as_json: bool, **options: Any) -> None:

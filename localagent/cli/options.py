@@ -14,6 +14,7 @@ from localagent.agents.reflexion import Retrying
 from localagent.agents.strategies import STRATEGIES
 from localagent.cli.terminal import progress_bars
 from localagent.core.benchmark import Selection
+from localagent.core.dialogue import Calling
 from localagent.core.errors import LocalAgentError, UsageError
 from localagent.core.settings import Settings, all_records, layered, names_in
 from localagent.core.world import World
@@ -132,7 +133,12 @@ tool_options = _together(
         metavar="FILE.py",
         help="Offer the functions in this file as tools.",
     ),
-    click.option("--mcp", multiple=True, metavar="COMMAND", help="Start this MCP server."),
+    click.option(
+        "--mcp",
+        multiple=True,
+        metavar="COMMAND|URL|FILE.json",
+        help="Use this MCP server, or those of an mcpServers file.",
+    ),
     click.option("--workspace", type=PATH, metavar="DIR", help="The folder for the file tools."),
     click.option("--skip", multiple=True, metavar="TOOL", help="Leave this tool out."),
     click.option(
@@ -141,6 +147,7 @@ tool_options = _together(
         default=60,
         help="Stop a tool's call after this many seconds. [60]",
     ),
+    settings_options(Calling),
 )
 approval_options = _together(
     click.option(

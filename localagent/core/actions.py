@@ -63,6 +63,17 @@ class Verb:
         return SLOT.sub(r"<\1>", self.template)
 
     @property
+    def about(self) -> str:
+        """Its description, and what its schema says of each keyword."""
+        listed = json.loads(self.schema or "{}").get("properties", {}).items()
+        notes = [
+            f"{keyword}: {value['description']}"
+            for keyword, value in listed
+            if isinstance(value, dict) and "description" in value
+        ]
+        return " ".join(" ".join([self.description, *notes]).split()) if notes else self.description
+
+    @property
     def parts(self) -> list[str | Parameter]:
         """The template in order, as literal text and parameters."""
         known = {parameter.name: parameter for parameter in self.parameters}

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 Schema = dict[str, Any]
@@ -14,8 +15,29 @@ _SEPARATOR = re.compile(r"\s*(?:,|$)")
 _DEEPEST_SKETCH = 4
 
 
+@dataclass(frozen=True)
+class Call:
+    name: str
+    arguments: dict[str, Any]
+
+    def __str__(self) -> str:
+        pairs = (f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in self.arguments.items())
+        return f"{self.name}({', '.join(pairs)})"
+
+
+def read_call(text: str) -> Call | None:
+    """Whatever its name and its keywords are."""
+    found = re.fullmatch(rf"({NAME})\((.*)\)", text)
+    return Call(found[1], given) if found and (given := _pairs(found[2])) is not None else None
+
+
 def read_arguments(text: str, schema: Schema) -> dict[str, Any] | None:
     """None unless `text` has every required keyword and no unknown one. Types are not checked."""
+    (required, optional), given = keywords(schema), _pairs(text)
+    return given if given is None or {*required} <= {*given} <= {*required, *optional} else None
+
+
+def _pairs(text: str) -> dict[str, Any] | None:
     arguments: dict[str, Any] = {}
     at, text = 0, text.strip()
     while at < len(text):
@@ -29,8 +51,16 @@ def read_arguments(text: str, schema: Schema) -> dict[str, Any] | None:
         if not (separator := _SEPARATOR.match(text, at)):
             return None
         at = separator.end()
-    required, optional = keywords(schema)
-    return arguments if {*required} <= {*arguments} <= {*required, *optional} else None
+    return arguments
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    """The plain values in it, however they are nested."""
+    if not isinstance(value, dict | list):
+        yield value
+        return
+    for part in value.values() if isinstance(value, dict) else value:
+        yield from leaves(part)
 
 
 def keywords(schema: Schema) -> tuple[list[str], list[str]]:

@@ -67,6 +67,7 @@ class Briefing:
     for their names. `examples` is TOML text, shown at `{examples}` or else at the end.
     `settings` are defaults.
     `family` names a broader briefing, whose adapters play this one's tasks too.
+    With `takes_calls`, its actions are calls of tools, which a model may make in its own way.
 
     `compact` writes the notes, which an adapter learns byte for byte. So before changing them,
     freeze the old function in stored/notes.py, and raise `notes_version`.
@@ -80,6 +81,7 @@ class Briefing:
     settings: Mapping[str, Any] = field(default_factory=dict)
     notes_version: int = 1
     family: str | None = None
+    takes_calls: bool = False
 
     @property
     def defaults(self) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The seam between the loop and whoever decides: a model, a person, a teacher or a recording."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from localagent.core.actions import Verb
 from localagent.core.episode import Attempt
@@ -9,11 +9,15 @@ from localagent.core.episode import Attempt
 
 @dataclass(frozen=True)
 class Options:
-    """What may be done at this step. `banned` holds the actions that the loop guard withholds."""
+    """What may be done at this step. `banned` holds the actions that the loop guard withholds.
+
+    `listed` are all the environment's verbs, even those that may not be used just now.
+    """
 
     verbs: tuple[Verb, ...]
     admissible: tuple[str, ...] | None = None
     banned: tuple[str, ...] = ()
+    listed: tuple[Verb, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,7 @@ class Decision:
     """`log_probability` is how likely the model found the step that it wrote.
 
     `cut_short` says that a call was closed at the limit of its length, against the model's will.
+    `made_up` says what it holds that came from nowhere. Such an action is refused.
     """
 
     thought: str
@@ -29,6 +34,15 @@ class Decision:
     tokens_written: int = 0
     log_probability: float = 0.0
     cut_short: bool = False
+    made_up: str = ""
+
+    def after(self, dropped: "Decision") -> "Decision":
+        """With the cost of one that was written first, and not taken."""
+        return replace(
+            self,
+            tokens_read=dropped.tokens_read + self.tokens_read,
+            tokens_written=dropped.tokens_written + self.tokens_written,
+        )
 
 
 class Mistake(Decision):

@@ -14,6 +14,7 @@ from localagent.core.validate import from_table
 MAX_SAMPLES = 64
 RECORDS = (
     "localagent.core.environment:Shortening",
+    "localagent.core.dialogue:Calling",
     "localagent.agents.prompt:Prompting",
     "localagent.agents.methods:Voting",
     "localagent.agents.reflexion:Retrying",

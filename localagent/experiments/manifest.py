@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from localagent.agents.dialogue import wants_own_format
 from localagent.agents.prompt import PROMPT_FORMAT
 from localagent.agents.strategies import strategy_named
 from localagent.core.environment import Briefing, Shortening
@@ -113,8 +114,11 @@ def describe(
         options = options | {"search_version": SEARCH_VERSION}
     if is_reference(settings.strategy):
         options = options | {"strategy_code": code_hash(settings.strategy)}
+    is_own = wants_own_format(briefing, settings) and model.back_end.calls_tools(model.model)
+    if briefing.takes_calls:
+        options = options | {"tool_format": "own" if is_own else "ours"}
     if model.back_end.is_served:
-        mode = "text" if settings.grammar == "off" else "json_schema"
+        mode = "text" if settings.grammar == "off" else "tools" if is_own else "json_schema"
         options = options | {"server_mode": mode, "equal_tokens": False}
     search = settings.others.get("search")
     corpus = Corpus(inputs.corpus)

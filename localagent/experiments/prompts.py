@@ -28,7 +28,8 @@ class Prompts:
         with suppress(LocalAgentError):
             self._settings = layered(manifest.settings)
             briefing = _briefing(manifest)
-            if manifest.inputs.model and prompts_hash(briefing) == manifest.sha256["prompts"]:
+            is_ours = manifest.inputs.model and manifest.options.get("tool_format") != "own"
+            if is_ours and prompts_hash(briefing) == manifest.sha256["prompts"]:
                 self._briefing = briefing
 
     def last(self, attempt: Attempt) -> Prompt | None:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from localagent.agents.acting import TOO_LONG
 from localagent.agents.loop import run_attempt
 from localagent.agents.policies import scripted
 from localagent.core.actions import parse_action
@@ -127,7 +126,7 @@ def _rerun(
     environment: Environment, recorded: Attempt, settings: Settings
 ) -> list[tuple[str, object, object]]:
     actions = scripted(
-        Decision(step.thought, step.action, 0, 0, step.log_probability, step.refusal == TOO_LONG)
+        Decision(step.thought, step.action, 0, 0, step.log_probability, made_up=step.refusal or "")
         for step in recorded.steps
     )
     unlimited = Settings(max_steps=len(recorded.steps) + 1, loop_guard=False, force_answer=False)

@@ -6,9 +6,10 @@ from typing import Any
 
 from localagent.agents.agent import Agent
 from localagent.agents.choices import choose_model
-from localagent.agents.strategies import run_job, strategy_named
+from localagent.agents.strategies import run_job
 from localagent.core.approval import Approver
 from localagent.core.benchmark import Task
+from localagent.core.dialogue import Calling
 from localagent.core.episode import Episode
 from localagent.core.policy import Watcher
 from localagent.core.settings import Settings
@@ -33,14 +34,10 @@ class ToolRun:
     corpus: str | tuple[str, ...] | None = None
     workspace: Path | None = None
     files: tuple[Path, ...] = ()
-    servers: tuple[str, ...] = ()
-    """Where the tools came from: Python files, and the commands of MCP servers."""
+    """The Python files that tools came from."""
 
     def choose_model(self, asked: ModelSpec, progress: Progress) -> ModelSpec:
-        """The tools adapter needs thoughts, and cannot plan."""
-        strategy = self.overrides.get("strategy")
-        taught = strategy_named(strategy).thinks and not self.plan
-        model = choose_model(asked, strategy, TOOLS if taught else None, progress=progress)
+        model = choose_model(asked, self.overrides.get("strategy"), TOOLS, progress=progress)
         return model.widened(self.toolbox.context)
 
     def run(
@@ -61,13 +58,14 @@ class ToolRun:
 
     def _manifest(self, model: ModelSpec, settings: Settings) -> Manifest:
         tools, briefing = self.toolbox.tools, self.toolbox.briefing
-        words = [*map(str, self.files), *" ".join(self.servers).split()]
+        servers = [server.command or server.url for server in self.toolbox.servers]
+        words = [*map(str, self.files), *(w for s in self.toolbox.servers for w in s.command)]
         code = [word for word in words if word.endswith(".py") and Path(word).is_file()]
         options = {
             "goal": self.toolbox.task_id,
             "plan": self.plan,
             "tools": [tool.verb.usage for name, tool in tools.items() if name != ASK],
-            "tools_code": digest([self.servers, *map(source_hash, code)]),
+            "tools_code": digest([servers, *map(source_hash, code)]),
             "repeatable": [name for name, tool in tools.items() if tool.repeatable],
             "workspace": self.workspace and str(self.workspace.resolve()),
         }
@@ -78,7 +76,7 @@ class ToolRun:
             model,
             inputs,
             options,
-            records=(Searching,) if self.corpus else (),
+            records=(Calling, Searching) if self.corpus else (Calling,),
             benchmark=TOOL_RUN,
             policy=MODEL,
             tasks=1,

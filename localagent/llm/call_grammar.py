@@ -1,9 +1,11 @@
 """A tool's call, as a grammar. What a grammar cannot express is left for the tool to check."""
 
 import json
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+from localagent.core.actions import Verb
 from localagent.core.calls import Schema, keywords
 
 _OPTIONS = {
@@ -33,6 +35,35 @@ def call_rules(rule: str, name: str, schema: str) -> str:
         starts = " | ".join(f"{own} {rule}_more::{1 << bit:#x}" for own, bit in bits)
         arguments = f"{arguments} {rule}_more::0x0" if required else f"({starts})?"
     return "\n".join([f'{rule}: {_text(name + "(")} {arguments} ")"', *lines, ""])
+
+
+def json_call_grammar(tools: Sequence[Verb]) -> str:
+    """One call, as `{"name": ..., "arguments": {...}}` on a line of its own."""
+    rules = [f"call{number}" for number in range(len(tools))]
+    each = (_json_rules(r, t.name, t.schema) for r, t in zip(rules, tools, strict=True))
+    start = _text('\n{"name": ')
+    return f'start: {start} ({" | ".join(rules)}) "}}}}" "\\n"\n{"".join(each)}'
+
+
+@lru_cache(maxsize=256)
+def _json_rules(rule: str, name: str, schema: str) -> str:
+    """The keywords in any order, each at most once. It cannot end before the required ones."""
+    root = json.loads(schema, object_hook=_for_llguidance)
+    required, optional = keywords(root)
+    bits = [(f"{rule}_{n}", n % _BITS) for n in range(len(required + optional))]
+    lines = [
+        f"{own}: {_text(_text(word) + ': ')} {_value(root['properties'][word], root)}"
+        for word, (own, _) in zip(required + optional, bits, strict=True)
+    ]
+    arguments = ""
+    if bits:
+        end = f'"" %if is_ones([0:{min(len(required), _BITS)}])' if required else '""'
+        more = (f'", " {own} {rule}_more::set_bit({bit}) %if bit_clear({bit})' for own, bit in bits)
+        lines.append(f"{rule}_more::_: {end} | {' | '.join(more)}")
+        starts = " | ".join(f"{own} {rule}_more::{1 << bit:#x}" for own, bit in bits)
+        arguments = f"({starts})" if required else f"({starts})?"
+    head = _text(f'{_text(name)}, "arguments": {{')
+    return "\n".join([f"{rule}: {head} {arguments}", *lines, ""])
 
 
 def _value(schema: Any, root: Schema) -> str:

@@ -5,8 +5,10 @@ import logging
 import re
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NoReturn
+from functools import lru_cache
+from typing import Any, NoReturn
 
+from jinja2 import Template
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 log = logging.getLogger("localagent")
@@ -39,13 +41,12 @@ def chat_frame(template: str | None, start: str, end: str) -> Frame:
     cause = "it has none"
     for messages in conversations if template else ():
         try:
-            before, rest = _render(template or "", messages, start, end).split(_SYSTEM)
+            before, rest = render(template or "", messages, start, end).split(_SYSTEM)
             between, after = rest.split(_TASK)
         except Exception as error:  # A template is a program, and may fail in any way.
             cause = f"{type(error).__name__}: {error}"
             continue
-        if after.rstrip().endswith("<think>"):
-            after = after.rstrip() + "\n\n</think>\n\n"
+        after = without_thinking(after)
         if after.endswith("<|start|>assistant"):  # gpt-oss names a channel before any text.
             after += "<|channel|>final<|message|>"
         return Frame(before, between, after, system_role=bool(between.strip()))
@@ -53,15 +54,18 @@ def chat_frame(template: str | None, start: str, end: str) -> Frame:
     return Frame(fault=f"unusable ({cause}), so plain text is used")
 
 
-def _render(template: str, messages: list[dict[str, str]], start: str, end: str) -> str:
+def without_thinking(text: str) -> str:
+    """Some templates open a long train of thought whatever they are told."""
+    return text.rstrip() + "\n\n</think>\n\n" if text.rstrip().endswith("<think>") else text
+
+
+def render(
+    template: str, messages: list[dict[str, Any]], start: str = "", end: str = "", **more: Any
+) -> str:
     def refuse(message: str) -> NoReturn:
         raise ValueError(message)
 
-    jinja = ImmutableSandboxedEnvironment(
-        trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
-    )
-    jinja.filters["tojson"] = lambda value, **_: json.dumps(value, ensure_ascii=False)
-    return jinja.from_string(_GENERATION.sub(r"\1with\2", template)).render(
+    return _compiled(template).render(
         messages=messages,
         add_generation_prompt=True,
         enable_thinking=False,
@@ -69,4 +73,14 @@ def _render(template: str, messages: list[dict[str, str]], start: str, end: str)
         eos_token=end,
         raise_exception=refuse,
         strftime_now=_FIXED_DAY.strftime,
+        **more,
     )
+
+
+@lru_cache(maxsize=4)
+def _compiled(template: str) -> Template:
+    jinja = ImmutableSandboxedEnvironment(
+        trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
+    )
+    jinja.filters["tojson"] = lambda value, **_: json.dumps(value, ensure_ascii=False)
+    return jinja.from_string(_GENERATION.sub(r"\1with\2", template))

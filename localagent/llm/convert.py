@@ -1,4 +1,4 @@
-"""Safetensors to GGUF, without torch: the Llama architecture, SmolLM3, T5 and rerankers."""
+"""Safetensors to GGUF, without torch: Llama, SmolLM3, Granite, T5 and rerankers."""
 
 import json
 from pathlib import Path
@@ -22,6 +22,9 @@ from localagent.llm.weights import Tensors, add_weight, read_json, read_safetens
 from localagent.system.files import atomic, read_text
 from localagent.system.progress import Progress, quietly
 
+_GRANITE = "granitemoehybrid"
+"""With no experts and no recurrent layers, it is Llama with four scaling factors."""
+
 
 def convert(
     folder: Path, out: Path, name: str, progress: Progress = quietly, precision: str = "Q8_0"
@@ -31,14 +34,15 @@ def convert(
     describe = {
         "llama": _describe_llama,
         "smollm3": _describe_llama,
+        _GRANITE: _describe_llama,
         "t5": describe_t5,
         "bert": describe_bert if is_reranker(config) else None,
         "xlm-roberta": describe_roberta if is_reranker(config) else None,
     }.get(kind)
     if not describe or (describe is _describe_llama and not _is_plain_llama(config)):
         raise LocalAgentError(
-            f"{folder} is not a plain Llama-architecture model, SmolLM3, T5 or BERT reranker, "
-            "which are all that localagent converts. "
+            f"{folder} is not a plain Llama-architecture model, SmolLM3, dense Granite 4, T5 or "
+            "BERT reranker, which are all that localagent converts. "
             "Download a GGUF of it, or use llama.cpp's converter."
         )
     shards = sorted(folder.glob("*.safetensors"))
@@ -67,7 +71,8 @@ def convert(
 
 
 def _architecture(config: dict[str, Any]) -> str:
-    return "bert" if is_reranker(config) else str(config["model_type"])
+    kind = str(config["model_type"])
+    return "bert" if is_reranker(config) else "granite" if kind == _GRANITE else kind
 
 
 def rotary_order(rows: int, heads: int) -> NDArray[np.intp]:
@@ -94,7 +99,14 @@ def _is_plain_llama(config: dict[str, Any]) -> bool:
         and not (config.get("use_sliding_window") or config.get("quantization_config"))
         and all(bool(flag) == bool(layer % 4) for layer, flag in enumerate(rotates, 1))
         and (rotation["rope_type"] == "default" or config["model_type"] == "llama")
+        and (config["model_type"] != _GRANITE or _is_dense_granite(config))
     )
+
+
+def _is_dense_granite(config: dict[str, Any]) -> bool:
+    only_attends = set(config.get("layer_types") or ["mamba"]) <= {"attention", "full_attention"}
+    rotates = config.get("position_embedding_type") == "rope"
+    return only_attends and rotates and not config.get("num_local_experts")
 
 
 def _llama3_slowdowns(rotation: dict[str, Any], head_size: int) -> NDArray[np.float32]:
@@ -108,6 +120,12 @@ def _llama3_slowdowns(rotation: dict[str, Any], head_size: int) -> NDArray[np.fl
 def _describe_llama(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
     heads = config["num_attention_heads"]
     head_size = config.get("head_dim") or config["hidden_size"] // heads
+    if config["model_type"] == _GRANITE:
+        config = config | {"intermediate_size": config["shared_intermediate_size"]}
+        writer.add_attention_scale(config["attention_multiplier"])
+        writer.add_embedding_scale(config["embedding_multiplier"])
+        writer.add_residual_scale(config["residual_multiplier"])
+        writer.add_logit_scale(config["logits_scaling"])
     describe_sizes(writer, config)
     writer.add_head_count_kv(config.get("num_key_value_heads", heads))
     writer.add_key_length(head_size)
@@ -141,8 +159,10 @@ def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]
         return gguf.TokenType.NORMAL if text in ids else gguf.TokenType.UNUSED
 
     writer.add_tokenizer_model("gpt2")
+    # These two split text alike. Llama's then takes any whole word that its vocabulary has.
+    by_pattern = "llama-bpe" if tokenizer["model"].get("ignore_merges") else "dbrx"
     writer.add_tokenizer_pre(
-        "smollm" if "Digits" in splitter else "llama-bpe" if "Split" in splitter else "gpt-2"
+        "smollm" if "Digits" in splitter else by_pattern if "Split" in splitter else "gpt-2"
     )
     writer.add_token_list(tokens)
     writer.add_token_types([kind(text) for text in tokens])
@@ -166,15 +186,25 @@ def _renamed(shards: list[Path], config: dict[str, Any]) -> Tensors:
     kind = config["model_type"]
     layers = config.get("num_hidden_layers") or config["num_layers"]
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH[_architecture(config).upper()], layers)
-    heads = config["num_attention_heads"] if kind in ("llama", "smollm3") else None
+    heads = config["num_attention_heads"] if kind in ("llama", "smollm3", _GRANITE) else None
     rotated = {"attn_q": heads, "attn_k": heads and config.get("num_key_value_heads", heads)}
     tensors: Tensors = (tensor for shard in shards for tensor in read_safetensors(shard))
     if is_reranker(config):
         tensors = bert_tensors(tensors) if kind == "bert" else roberta_tensors(tensors)
-    for source, values in tensors:
+    for source, values in _unfused(tensors):
         name = names.get_name(source, try_suffixes=(".weight", ".bias"))
         if name is None or source.endswith("inv_freq"):
             continue
         if part_heads := rotated.get(name.split(".")[-2]):
             values = values[rotary_order(len(values), part_heads)]
         yield name, values
+
+
+def _unfused(tensors: Tensors) -> Tensors:
+    """Granite keeps two of Llama's matrices as one."""
+    for name, values in tensors:
+        if (fused := "shared_mlp.input_linear") in name:
+            for part, half in zip(("gate", "up"), np.split(values, 2), strict=True):
+                yield name.replace(fused, f"mlp.{part}_proj"), half
+        else:
+            yield name.replace("shared_mlp.output_linear", "mlp.down_proj"), values

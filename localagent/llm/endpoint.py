@@ -1,13 +1,11 @@
 """Requests to an OpenAI-compatible server. Every failure becomes one error with its remedy."""
 
 import re
-import socket
-from contextlib import suppress
-from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 from localagent.core.errors import LocalAgentError, StopRun
+from localagent.system.hosts import is_local, require_allowed
 from localagent.system.web import is_offline, secret, session
 
 KEY = "LOCALAGENT_API_KEY"
@@ -22,7 +20,6 @@ _REFUSED = (400, 413, 422)
 _UNPAID = re.compile(r"credit|billing|balance|quota|payment|budget", re.IGNORECASE)
 _FULL = re.compile(r"context(?! cancel| deadline)|too (long|large|many tokens)", re.IGNORECASE)
 _ONE_TASK = re.compile(r"schema|grammar|content.(filter|policy|management)", re.IGNORECASE)
-_LOCAL_NAME = re.compile(r"[^.:]+|.*\.(local|localhost|localdomain|lan|home|internal|home\.arpa)")
 
 
 class ContextFull(LocalAgentError):
@@ -50,15 +47,11 @@ class Endpoint:
             )
         self.url = url.rstrip("/") if parts.path.strip("/") else f"{url.rstrip('/')}/v1"
         self.offline, host = offline or is_offline(), parts.hostname or ""
-        if self.offline and not _is_loopback(host):
-            raise LocalAgentError(
-                f"Offline mode allows only localhost, 127.0.0.1 and ::1, and not {host}. "
-                "Leave out --offline, and unset LOCALAGENT_OFFLINE and HF_HUB_OFFLINE."
-            )
+        require_allowed(host, offline)
         self._key = secret(KEY)
         self._web = session(self._key)
         # A proxy would take the key and the question out of the local network.
-        self._unproxied = ("http", "https", "all") if _is_local(host) else ()
+        self._unproxied = ("http", "https", "all") if is_local(host) else ()
 
     def call(self, path: str, body: dict[str, Any] | None = None) -> Any:
         import requests
@@ -102,21 +95,3 @@ class Endpoint:
 
     def not_compatible(self) -> StopRun:
         return StopRun(f"{self.url} does not answer as OpenAI's API does. Check the address.")
-
-
-def _is_local(host: str) -> bool:
-    """By its name, or else by the addresses that it stands for."""
-    if _LOCAL_NAME.fullmatch(host.rstrip(".")):
-        return True
-    with suppress(OSError, ValueError):
-        return any(
-            not ip_address(found[4][0]).is_global for found in socket.getaddrinfo(host, None)
-        )
-    return False
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

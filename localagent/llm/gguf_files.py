@@ -23,10 +23,17 @@ def _load(spec: ModelSpec) -> LanguageModel:
     return LlamaModel(Path(spec.model), adapter, spec.context, spec.threads, spec.gpu_layers)
 
 
+def _calls_tools(model: str) -> bool:
+    from localagent.llm.tool_template import takes_tools
+
+    return takes_tools(read_header(Path(model)).metadata.get("tokenizer.chat_template"))
+
+
 GGUF = BackEnd(
     _find,
     _load,
     sha256=lambda model: weights_sha256(Path(model)),
     fits=lambda model, adapter: adapter.fits(read_header(Path(model))),
     holds=lambda model, tokens: has_room(read_header(Path(model)), tokens),
+    calls_tools=_calls_tools,
 )

@@ -1,8 +1,10 @@
 """A GGUF model that writes steps."""
 
 from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from localagent.core.dialogue import Dialogue, tools_among
 from localagent.core.errors import LocalAgentError
 from localagent.core.language import Prompt, StepForm
 from localagent.core.policy import Decision
@@ -12,8 +14,10 @@ from localagent.llm.drafting import draft
 from localagent.llm.header import read_header
 from localagent.llm.memory import estimate_memory, physical_memory
 from localagent.llm.merging import ready_to_load
-from localagent.llm.token_cache import TokenCache
+from localagent.llm.token_cache import TokenCache, in_common
 from localagent.llm.tokenizer import Tokenizer
+from localagent.llm.tool_template import CLOSING, takes_tools
+from localagent.llm.turn_writer import TurnWriter
 from localagent.llm.writer import ConstrainedWriter, FreeWriter
 from localagent.system.download import readable_size
 from localagent.system.files import MEGABYTE, stamp
@@ -65,7 +69,42 @@ class LlamaModel:
     ) -> Decision:
         tokens = self.tokenizer.encode(prompt)
         writer = self._writer(form, seed, self.context_size - len(tokens))
-        read = self._begin_step(prompt, tokens)
+        return self._written(writer, tokens, self._begin_step(prompt, tokens), on_text)
+
+    def calls_tools(self) -> bool:
+        return takes_tools(self.tokenizer.template)
+
+    def measure(self, dialogue: Dialogue) -> int:
+        return len(self.tokenizer.encode_dialogue(dialogue))
+
+    def converse(self, dialogue: Dialogue, form: StepForm, seed: int) -> Decision:
+        tokens = self.tokenizer.encode_dialogue(dialogue)
+        untasked = self.tokenizer.encode_dialogue(replace(dialogue, task="", turns=(), earlier=()))
+        prefix = tokens[: in_common(tokens[:-1], untasked)]
+        read = self._cache.begin_step(prefix, tokens, not dialogue.turns)
+        if tools_among(form.options) and self._meant_to_go_on(dialogue, form, tokens):
+            form = replace(form, options=replace(form.options, verbs=tools_among(form.options)))
+        writer = TurnWriter(self.tokenizer, form, seed, self.context_size - len(tokens))
+        return self._written(writer, tokens, read, lambda thought, action: None)
+
+    def _meant_to_go_on(self, dialogue: Dialogue, form: StepForm, tokens: list[int]) -> bool:
+        """A model is trained to make several calls in one turn, and a step has only the first.
+
+        Given that one's result, a small model would answer as if it had them all.
+        """
+        last = dialogue.turns[-1] if dialogue.turns else None
+        went_well = last and last.call and not last.result.startswith(("Error", "Refused"))
+        closing = self.tokenizer.guide.tokenize_str(CLOSING, parse_special=True)
+        if not (went_well and form.options.verbs == form.options.listed and closing[0] in tokens):
+            return False
+        end = len(tokens) - tokens[::-1].index(closing[0])
+        return len(closing) == 1 and not self.tokenizer.ends_turn(
+            int(self._cache.logits_after(tokens[:end]).argmax())
+        )
+
+    def _written(
+        self, writer: FreeWriter, tokens: list[int], read: int, on_text: Callable[[str, str], None]
+    ) -> Decision:
         while not writer.done:
             so_far = tokens + writer.tokens
             writer.advance(self._cache.logits_after(so_far, self._draft(so_far)))

@@ -1,7 +1,8 @@
 """A model behind an OpenAI-compatible server, named as `http://HOST:PORT/v1#MODEL`.
 
 A server cannot go on with an unfinished reply, so the transcript is sent in the user's message.
-Each step comes back as JSON, held to a schema of the actions that are possible.
+Each step comes back as JSON, held to a schema of the actions that are possible. Tools go through
+the API's own `tools`, if the model can call them.
 """
 
 import hashlib
@@ -9,11 +10,15 @@ import json
 import re
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
+from localagent.core.actions import Verb, call_verb
 from localagent.core.calls import Schema
+from localagent.core.dialogue import Dialogue, answering
+from localagent.core.environment import FINISH
 from localagent.core.errors import LocalAgentError, StopRun
 from localagent.core.language import Prompt, StepForm
 from localagent.core.policy import Decision, Options
@@ -22,11 +27,13 @@ from localagent.llm.memory import DEFAULT_CONTEXT
 from localagent.llm.spec import BackEnd, ModelSpec
 from localagent.llm.step_schema import (
     CHARACTERS_A_TOKEN,
+    one_line,
     read_step,
     record,
     step_schema,
     without_lengths,
 )
+from localagent.llm.tool_messages import action_for, request_for
 from localagent.system.progress import Progress
 
 _AS_JSON = (
@@ -40,6 +47,10 @@ _ROOM_TO_THINK = 4096
 _LLAMA_CPP_OWNERS = ("llamacpp", "library", "organization_owner")
 """As llama-server, Ollama and LM Studio list a model. With other servers, such as vLLM, a limit on
 a string's length may forbid every escape in it, and so every quotation mark."""
+_TRIAL = Dialogue(
+    (call_verb("lamp_on", "Turns the lamp on.", {}),),
+    "Turn the lamp on, with your tool.",
+)
 _PADDING = " 1 2 3 4 5 6 7 8"
 
 
@@ -50,8 +61,18 @@ class _Listed(BaseModel):
     meta: dict[str, Any] | None = None
 
 
+class _Function(BaseModel):
+    name: str
+    arguments: Any = None
+
+
+class _ToolCall(BaseModel):
+    function: _Function
+
+
 class _Message(BaseModel):
     content: str | None = None
+    tool_calls: list[_ToolCall] | None = None
     reasoning_content: str | None = None
     reasoning: Any = None
 
@@ -80,7 +101,14 @@ class _Completion(BaseModel):
         return content if _is_json(content) else _after_thinking(content)
 
     @property
+    def call(self) -> _Function | None:
+        """The first. Later ones would be made without its result, so they are left for later."""
+        return next((one.function for one in self.choices[0].message.tool_calls or ()), None)
+
+    @property
     def ran_out_thinking(self) -> bool:
+        if self.call:
+            return False
         choice = self.choices[0]
         message = choice.message
         thought = message.reasoning or message.reasoning_content or "think>" in str(message.content)
@@ -97,6 +125,7 @@ class ServedModel:
     def __init__(self, name: str, context_size: int | None = None, offline: bool = False) -> None:
         url, _, wanted = name.partition("#")
         self._endpoint, self._obeys_schemas = Endpoint(url, offline), False
+        self._calls_tools: bool | None = None
         listed = self._listed(wanted)
         self._id, self.name = listed.id, f"{self._endpoint.url}#{listed.id}"
         if self._endpoint.offline and self._is_in_the_cloud():
@@ -129,7 +158,7 @@ class ServedModel:
             asked = f"{prompt.task}\n{''.join(pieces)}\n{_AS_JSON if schema else _AS_TEXT}"
             try:
                 reply = self._chat(prompt.system, asked, schema, form, seed)
-                self._require_whole(prompt.system, asked, reply.tokens_read)
+                self._require_whole(_messages(prompt.system, asked), reply.tokens_read)
                 break
             except ContextFull:
                 if len(pieces) <= 2:
@@ -145,6 +174,41 @@ class ServedModel:
     ) -> Generator[tuple[int, Decision], None, None]:
         for number, seed in enumerate(seeds):
             yield number, self.complete(prompt, form, seed, lambda thought, action: None)
+
+    def calls_tools(self) -> bool:
+        """A server may refuse `tools`, or ignore them. So it is asked for one call."""
+        if self._calls_tools is None:
+            form = StepForm(Options((*_TRIAL.tools, Verb(FINISH))))
+            try:
+                reply = self._reply(request_for(_TRIAL, form.options), form, 0)
+                self._calls_tools = bool(reply.call)
+            except LocalAgentError as error:
+                if not re.search(r"HTTP (400|422|50[01])", str(error)):
+                    raise
+                self._calls_tools, self._switches = False, dict(_NO_THINKING)
+        return self._calls_tools
+
+    def measure(self, dialogue: Dialogue) -> int:
+        return self.count(json.dumps(request_for(dialogue, Options(())), ensure_ascii=False))
+
+    def converse(self, dialogue: Dialogue, form: StepForm, seed: int) -> Decision:
+        while True:
+            try:
+                reply = self._reply(request := request_for(dialogue, form.options), form, seed)
+                self._require_whole(request, reply.tokens_read)
+                break
+            except ContextFull:
+                if len(turns := dialogue.turns) <= 1:
+                    raise
+                dialogue = replace(dialogue, turns=turns[len(turns) // 2 :])
+        thought, action = "", answering(reply.text)
+        if call := reply.call:
+            thought = one_line(reply.text) if form.thought_tokens else ""
+            action = action_for(call.name, call.arguments, dialogue)
+        elif not reply.text:
+            action = ""
+        usage, is_cut = reply.usage or _Usage(), reply.choices[0].finish_reason == "length"
+        return Decision(thought, action, usage.prompt_tokens, usage.completion_tokens, 0, is_cut)
 
     def _listed(self, wanted: str) -> _Listed:
         try:
@@ -166,17 +230,20 @@ class ServedModel:
             remote = [model["name"] for model in listed if model.get("remote_host")]
         return self._id in remote or bool(re.search(r":(.*-)?cloud$", self._id, re.IGNORECASE))
 
-    def _require_whole(self, system: str, user: str, read: int) -> None:
+    def _require_whole(self, request: dict[str, Any], read: int) -> None:
         """Ollama cuts a long prompt unannounced. A longer one then counts just as many tokens.
 
         That is tried when the count is unusually low, or near a round size such as contexts have.
         """
-        share = read / self.count(system + user)
+        *earlier, last = messages = request["messages"]
+        sent = [*(one["content"] for one in messages), str(request.get("tools", ""))]
+        share = read / self.count("".join(sent))
         is_odd = share < 0.9 * self._usual_share or (read + 8) % 512 <= 16
         if read <= len(_PADDING) or not is_odd:
             return
         try:
-            longer = self._ask(system, user + _PADDING, {"max_tokens": 1}).tokens_read
+            padded = [*earlier, last | {"content": last["content"] + _PADDING}]
+            longer = self._ask(request | {"messages": padded, "max_tokens": 1}).tokens_read
         except ContextFull:  # So this server refuses what it cannot read.
             return
         if longer == read:
@@ -207,27 +274,29 @@ class ServedModel:
     def _chat(
         self, system: str, user: str, schema: Schema | None, form: StepForm, seed: int
     ) -> _Completion:
-        options: dict[str, Any] = {"temperature": form.temperature, "seed": seed % 2**31}
-        if schema:
-            named = {"name": "step", "schema": schema}
-            options["response_format"] = {"type": "json_schema", "json_schema": named}
+        named = {"type": "json_schema", "json_schema": {"name": "step", "schema": schema}}
+        held = {"response_format": named} if schema else {}
+        return self._reply(_messages(system, user) | held, form, seed)
+
+    def _reply(self, request: dict[str, Any], form: StepForm, seed: int) -> _Completion:
         # JSON costs tokens of its own, and the schema's limits are only roughly in tokens.
-        room = 3 * form.reserve if schema else form.reserve
-        reply = self._ask(system, user, options | {"max_tokens": room + self._room_to_think})
+        is_held = "response_format" in request
+        room = (3 if is_held or "tools" in request else 1) * form.reserve + self._room_to_think
+        options = {"temperature": form.temperature, "seed": seed % 2**31, "max_tokens": room}
+        reply = self._ask(request | options)
         if reply.ran_out_thinking and not self._room_to_think:
             self._room_to_think = _ROOM_TO_THINK
-            return self._chat(system, user, schema, form, seed)
-        if not reply.text and (schema or reply.ran_out_thinking):
+            return self._reply(request, form, seed)
+        if not reply.text and (is_held or reply.ran_out_thinking):
             raise StopRun(
                 f"The model at {self._endpoint.url} gave no reply, or only its thinking. Turn "
                 "thinking off on the server or use another model, and run the command again."
             )
         return reply
 
-    def _ask(self, system: str, user: str, options: dict[str, Any]) -> _Completion:
+    def _ask(self, request: dict[str, Any]) -> _Completion:
         """If it is refused, the switch for thinking that the server names is dropped, or both."""
-        messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
-        body = {"model": self._id, "messages": messages} | self._switches | options
+        body = {"model": self._id} | self._switches | request
         try:
             return _Completion.model_validate(self._endpoint.call("chat/completions", body))
         except ValidationError:
@@ -237,7 +306,11 @@ class ServedModel:
                 raise
             named = [key for key in self._switches if key in str(error)] or list(self._switches)
             self._switches = {k: v for k, v in self._switches.items() if k not in named}
-            return self._ask(system, user, options)
+            return self._ask(request)
+
+
+def _messages(system: str, user: str) -> dict[str, Any]:
+    return {"messages": [{"role": "system", "content": system}, {"role": "user", "content": user}]}
 
 
 def _is_json(text: str) -> bool:
@@ -274,4 +347,5 @@ SERVER = BackEnd(
     sha256=lambda name: hashlib.sha256(name.partition("#")[2].encode()).hexdigest(),
     label=lambda name: name.rpartition("#")[2].rpartition("/")[2].removesuffix(".gguf"),
     is_served=True,
+    calls_tools=lambda name: ServedModel(name).calls_tools(),
 )

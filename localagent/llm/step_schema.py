@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 from localagent.core.actions import Parameter, Verb
-from localagent.core.calls import Schema
+from localagent.core.calls import Call, Schema
 from localagent.core.errors import LocalAgentError
 from localagent.core.language import StepForm
 
@@ -107,9 +107,7 @@ def _filled(verb: Verb, values: list[str]) -> str:
 def _spelt(action: dict[str, Any], verbs: tuple[Verb, ...]) -> str:
     for verb in verbs:
         if verb.schema and action["do"] == verb.name:
-            pairs = action["arguments"].items()
-            listed = ", ".join(f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in pairs)
-            return f"{verb.name}({listed})"
+            return str(Call(verb.name, action["arguments"]))
         if action["do"] == verb.usage:
             return _filled(verb, [one_line(action[key]) for key in _slots(verb)])
     return one_line(action["do"])

@@ -36,7 +36,7 @@ class TokenCache:
 
     def begin_step(self, prefix: list[int], tokens: list[int], is_first: bool) -> int:
         """Cut the cache to what `tokens` may reuse. Returns how many are left to read."""
-        held = max(len(prefix), 0 if is_first else _in_common(self._tokens, tokens[:-1]))
+        held = max(len(prefix), 0 if is_first else in_common(self._tokens, tokens[:-1]))
         if prefix != self._prefix or not self._context.rewind(held):
             self._start_with(prefix)
             held = len(prefix)
@@ -45,7 +45,7 @@ class TokenCache:
 
     def unread(self, tokens: list[int]) -> int:
         """How many must be read to know what follows them. After a right draft, none."""
-        held = _in_common(self._tokens, tokens)
+        held = in_common(self._tokens, tokens)
         if held == len(tokens) and held in self._logits:
             return 0
         return max(1, len(tokens) - held)
@@ -64,7 +64,7 @@ class TokenCache:
 
     def _start_with(self, prefix: list[int]) -> None:
         """Its first batch is also kept alone, since prefixes often differ only in their tools."""
-        held = _in_common(prefix, self._prefix) // BATCH * BATCH
+        held = in_common(prefix, self._prefix) // BATCH * BATCH
         self._prefix = []
         if not (held and self._context.rewind(held)):
             self._context.clear()
@@ -86,6 +86,6 @@ class TokenCache:
         self._prefix = prefix
 
 
-def _in_common(one: list[int], other: list[int]) -> int:
+def in_common(one: list[int], other: list[int]) -> int:
     """How many tokens both start with."""
     return sum(takewhile(bool, map(eq, one, other)))

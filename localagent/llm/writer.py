@@ -52,8 +52,7 @@ class FreeWriter:
         return Decision(*self.text(), tokens_read, len(self.tokens), chance, self._cut_short)
 
     def _weigh(self, token: int, logits: Logits) -> None:
-        top = logits.max()
-        self._log_probability += float(logits[token] - top - np.log(np.exp(logits - top).sum()))
+        self._log_probability += log_probability(token, logits)
 
     def _open(self) -> None:
         labels = self._form.labels
@@ -78,10 +77,11 @@ class ConstrainedWriter(FreeWriter):
     """Writes only what the step's grammar allows."""
 
     def _open(self) -> None:
-        self._matcher = llguidance.LLMatcher(
-            self._tokenizer.guide, step_grammar(self._form), log_level=0
-        )
         self._action_start: int | None = None if self._form.thought_tokens else 0
+        self._follow(step_grammar(self._form))
+
+    def _follow(self, grammar: str) -> None:
+        self._matcher = llguidance.LLMatcher(self._tokenizer.guide, grammar, log_level=0)
         self._commit([])
 
     def advance(self, logits: Logits) -> None:
@@ -147,6 +147,11 @@ class ConstrainedWriter(FreeWriter):
     @property
     def _label_tokens(self) -> int:
         return len(self._tokenizer.plain(self._form.labels.thought.rstrip()))
+
+
+def log_probability(token: int, logits: Logits) -> float:
+    top = logits.max()
+    return float(logits[token] - top - np.log(np.exp(logits - top).sum()))
 
 
 def _unlabelled(line: str, label: str) -> str:

@@ -6,9 +6,10 @@ from localagent.stored import LAST_RELEASE
 from localagent.stored.settings import upgraded_settings
 
 _RETIRED = {
-    "cooking": "textworld",
-    "household-templates": "household",
-    "questions-135m": "questions",
+    "cooking": "`textworld`",
+    "household-templates": "`household`",
+    "questions-135m": "`questions`",
+    "tools": "The model `granite-350m`, with no adapter,",
 }
 
 
@@ -24,4 +25,4 @@ def retired(name: str) -> str:
     """What to add to the error that there is no such adapter."""
     if name not in _RETIRED:
         return ""
-    return f" `{_RETIRED[name]}` has replaced it. Commit {LAST_RELEASE} has its file."
+    return f" {_RETIRED[name]} has replaced it. Commit {LAST_RELEASE} has its file."

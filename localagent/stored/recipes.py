@@ -1,5 +1,6 @@
 """What recipes could name in earlier releases."""
 
+import re
 from typing import Any
 
 from localagent.core.errors import LocalAgentError
@@ -8,9 +9,11 @@ from localagent.stored import LAST_RELEASE
 _MOVED = {
     "localagent.teaching.household_teacher": "localagent.envs.household.teacher",
     "localagent.teaching.shop_teacher": "localagent.envs.shop.teacher",
-    "localagent.teaching.tool_lessons": "localagent.envs.tools.lessons",
 }
 _GONE = ("localagent.teaching.cooking_teacher", "localagent.envs.textworld.cooking.teacher")
+_TOOL_LESSONS = re.compile(
+    r"localagent\.(teaching\.tool_lessons|envs\.tools\.(lessons|varied|drills))"
+)
 
 
 def upgraded_recipe(table: dict[str, Any]) -> dict[str, Any]:
@@ -22,6 +25,11 @@ def upgraded_recipe(table: dict[str, Any]) -> dict[str, Any]:
             raise LocalAgentError(
                 f"The cooking teacher is gone. Follow models/textworld.toml, or use commit "
                 f"{LAST_RELEASE}."
+            )
+        if _TOOL_LESSONS.fullmatch(module):
+            raise LocalAgentError(
+                "The lessons for tools are gone, since granite-350m needs none. "
+                f"To teach them, use commit {LAST_RELEASE}."
             )
         if module in _MOVED:
             upgraded[key] = f"{_MOVED[module]}:{name}"

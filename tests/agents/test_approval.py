@@ -13,7 +13,9 @@ WRITE, FINISH = 'write_file(path="a", text="mine")', 'finish(answer="done")'
 def run(actions, approver, environment=None, every_step=False, **settings):
     model, gate = ScriptedModel(actions), asking(approver, every_step)
     environment = environment or Toolbox("Write.", workspace=".")
-    return run_with(environment, model, layered(settings), approver=gate), model
+    return run_with(
+        environment, model, layered({"grounding": False}, settings), approver=gate
+    ), model
 
 
 def test_only_side_effects_are_put_to_the_approver():

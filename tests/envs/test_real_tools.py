@@ -19,9 +19,9 @@ from localagent.core.actions import parse_action
 from localagent.core.language import StepForm
 from localagent.core.policy import Options
 from localagent.core.settings import Settings
+from localagent.envs.tools.addresses import split_command
 from localagent.envs.tools.functions import from_function, functions_in
 from localagent.envs.tools.schemas import flattened
-from localagent.envs.tools.servers import split_command
 from localagent.envs.tools.tool import checked_verb
 from localagent.experiments.tool_run import ToolRun
 from localagent.llm.grammar import step_grammar
@@ -269,7 +269,7 @@ def many_tools():
         def function(number: int):
             return f"{name} {number}"
 
-        function.__name__, function.__doc__ = name, f"Works on the service. {'More words. ' * 22}"
+        function.__name__, function.__doc__ = name, f"Works on the service. {'More words. ' * 30}"
         return function
 
     things = ["issue", "gist", "branch", "label", "release", "team", "star", "tag", "run", "file"]
@@ -312,3 +312,11 @@ def test_the_end_of_input_at_the_agents_question_ends_the_run():
     model = ScriptedModel(['ask_user(question="Which day?")', 'finish(answer="No.")'])
     with pytest.raises(EOFError):
         Agent(model).run(Toolbox("Book it.", ask=ask))
+
+
+@pytest.mark.parametrize(("count", "is_whole"), [(2, True), (20, False)])
+def test_a_description_is_cut_only_for_want_of_room(count, is_whole):
+    tools = many_tools()[:count]
+    for function in tools:
+        function.__doc__ = f"{'Words. ' * 120}Last."
+    assert Toolbox("g", tools).verbs[0].description.endswith("Last.") == is_whole

@@ -11,6 +11,11 @@ from localagent.llm.encoders import Reranker
 
 LLAMA3 = {"rope_type": "llama3", "factor": 8.0, "original_max_position_embeddings": 32}
 LLAMA3 |= {"low_freq_factor": 1.0, "high_freq_factor": 4.0}
+GRANITE = {
+    "layer_types": ["attention"] * 4, "num_local_experts": 0, "num_experts_per_tok": 0,
+    "position_embedding_type": "rope", "shared_intermediate_size": 192, "logits_scaling": 4.0,
+    "attention_multiplier": 0.1, "embedding_multiplier": 12.0, "residual_multiplier": 0.3,
+}  # fmt: skip
 
 
 @pytest.mark.parametrize(
@@ -20,6 +25,7 @@ LLAMA3 |= {"low_freq_factor": 1.0, "high_freq_factor": 4.0}
         ("Llama", "Q8_0", 0.05, LLAMA3),
         ("SmolLM3", "Q8_0", 0.05, {}),
         ("SmolLM3", "Q4_0", 0.4, {}),
+        ("GraniteMoeHybrid", "Q8_0", 0.05, {}),
     ],
 )
 def test_a_conversion_gives_the_logits_of_transformers(family, precision, error, rotation):
@@ -34,6 +40,7 @@ def test_a_conversion_gives_the_logits_of_transformers(family, precision, error,
         num_hidden_layers=2 if family == "Llama" else 4,
         num_attention_heads=4, num_key_value_heads=2, initializer_range=0.1,
         rope_parameters={"rope_type": "default", "rope_theta": 500.0} | rotation,
+        **(GRANITE if family.startswith("Granite") else {}),
     )  # fmt: skip
     original = getattr(transformers, f"{family}ForCausalLM")(config).to(torch.bfloat16)
     original.save_pretrained("tiny")
@@ -81,6 +88,8 @@ def test_a_cross_encoder_gives_the_scores_of_transformers():
         {"rope_parameters": {"rope_type": "yarn", "factor": 2}},
         {"rope_scaling": {"type": "linear", "factor": 2}},
         {"hidden_act": "gelu"},
+        GRANITE | {"model_type": "granitemoehybrid", "layer_types": ["mamba", "attention"]},
+        GRANITE | {"model_type": "granitemoehybrid", "num_local_experts": 8},
         {"model_type": "smollm3", "no_rope_layers": [1, 0, 1, 0]},
     ],
 )

@@ -41,7 +41,7 @@ class Handler(BaseHTTPRequestHandler):
             self.reply(server.faults.pop(0), {"error": said})
         elif unknown := [key for key in server.unknown if key in body]:
             self.reply(400, {"error": f"Unrecognized request argument: {unknown[0]}"})
-        elif len(body["messages"][1]["content"]) > server.room:
+        elif len(body["messages"][-1]["content"]) > server.room:
             self.reply(server.full, {"error": {"message": "Context size has been exceeded."}})
         else:
             text = '{"word": "quince-47"}' if is_probe else SAYING
@@ -292,3 +292,32 @@ def test_a_real_llama_server_writes_well_formed_steps(model_path):
                 assert steps and all(step.well_formed and step.tokens_read for step in steps), steps
         finally:
             process.kill()
+
+
+def lamp(room: str) -> str:
+    """Turns a lamp on."""
+    return "On."
+
+
+def test_tools_go_through_the_apis_own_tools(server):
+    def choice(body, text):
+        if body["messages"][-1]["role"] == "tool":
+            return {"message": {"content": "It is on."}}
+        called = {"name": body["tools"][0]["function"]["name"], "arguments": '{"room": "hall"}'}
+        return {"message": {"content": "One call.", "tool_calls": [{"function": called}]}}
+
+    server.choice, lamp.__name__ = choice, "home.lamp"
+    episode = Agent(server.url).run(Toolbox("Light the hall.", [lamp]))
+    step, (_, said, result) = episode.steps[0], server.asked[-1]["messages"]
+    assert (step.thought, step.action) == ("One call.", 'home.lamp(room="hall")')
+    assert said["tool_calls"][0]["function"]["name"] == "home_lamp"
+    assert (result["tool_call_id"], result["content"]) == (said["tool_calls"][0]["id"], "On.")
+    assert episode.answer == "It is on."
+
+
+@pytest.mark.parametrize("unknown", [["tools"], []])
+def test_a_server_that_refuses_or_ignores_tools_gets_our_prompt(server, unknown):
+    server.unknown = unknown
+    Agent(server.url, max_steps=1).run(Toolbox("Light the hall.", [lamp]))
+    step = next(body for body in server.asked if "Light the hall." in str(body))
+    assert ("response_format" in step, "reasoning_effort" in step, "tools" in step) == (1, 1, 0)

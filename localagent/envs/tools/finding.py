@@ -2,21 +2,28 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from localagent.core.actions import Verb
 from localagent.retrieval.ranking import Ranker, terms
 
-ALL_THAT_FIT, FIRST_OFFER, ONE_FINDING = 10_000, 4000, 1500
+ALL_THAT_FIT, FIRST_OFFER, ONE_FINDING = 14_000, 4000, 1500
 """In characters of their listing. A whole list is cached, while matches are read anew each goal."""
-_WIDE_CONTEXT = 8192
+_WIDE_CONTEXT, _SHORT_DESCRIPTION = 8192, 600
 
 
 def listed(verb: Verb) -> str:
-    return f"{verb.usage}: {verb.description}"
+    return f"{verb.usage}: {verb.about}"
 
 
 def too_many(verbs: Sequence[Verb]) -> bool:
     return _length(verbs) > ALL_THAT_FIT
+
+
+def fitted(verbs: Sequence[Verb]) -> list[Verb]:
+    """Long descriptions are cut only if there is no room for them."""
+    short = [replace(verb, description=verb.description[:_SHORT_DESCRIPTION]) for verb in verbs]
+    return short if too_many(verbs) else list(verbs)
 
 
 def context_for(verbs: Sequence[Verb]) -> int | None:
@@ -41,7 +48,7 @@ def matching(words: str, verbs: Sequence[Verb], room: int) -> list[Verb]:
 
 def ranker_of(verbs: Sequence[Verb]) -> Ranker:
     """A name counts twice."""
-    return Ranker([words_of(f"{verb.name} {verb.name} {verb.description}") for verb in verbs])
+    return Ranker([words_of(f"{verb.name} {verb.name} {verb.about}") for verb in verbs])
 
 
 def words_of(text: str) -> list[str]:

@@ -1,44 +1,47 @@
-"""Tools from an MCP server, which runs as a local process and speaks over its standard streams."""
+"""Tools from MCP servers: local processes, or ones that speak streamable HTTP."""
 
 import json
 import logging
-import os
 import re
-import shlex
 from collections.abc import AsyncIterator, Callable, Collection, Iterator
-from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, contextmanager, suppress
 from tempfile import TemporaryFile
 from typing import IO, Any
+from urllib.parse import urlsplit
 
 from localagent.core.calls import Schema
 from localagent.core.errors import LocalAgentError
+from localagent.envs.tools.addresses import Server
 from localagent.envs.tools.schemas import flattened, plain, with_defaults
 from localagent.envs.tools.tool import Tool, checked_verb
+from localagent.system.hosts import is_local, require_allowed
 
 START_SECONDS = 60
-_ASSIGNMENT = re.compile(r"\s*([A-Za-z_]\w*)=((?:\"[^\"]*\"|'[^']*'|\S)*)")
+_LINES_SHOWN = 3
+_A_FAULT = re.compile(r"(?i)error|cannot|not found|no such|missing|denied|invalid|required|fail")
 # Otherwise the SDK prints a traceback for each stray line of a server's output.
 logging.getLogger("mcp").addHandler(logging.NullHandler())
 
 
 @contextmanager
-def server_tools(command: str, skip: Collection[str] = ()) -> Iterator[list[Tool]]:
+def server_tools(server: Server, skip: Collection[str] = ()) -> Iterator[list[Tool]]:
     """Every tool counts as having side effects, whatever the server says of it."""
     try:
         import mcp  # noqa: F401
         from anyio.from_thread import start_blocking_portal
     except ImportError:
         raise LocalAgentError("--mcp needs the MCP SDK. Run: pip install '.[mcp]'") from None
-    variables, command = _named_variables(command)
+    if server.url:
+        require_allowed(urlsplit(server.url).hostname or "")
     # The server's own messages stay off the terminal, where they could pass for ours.
     with TemporaryFile("w+", errors="replace") as log, start_blocking_portal() as portal:
         connection = ExitStack()
         try:
             client, listed = connection.enter_context(
-                portal.wrap_async_context_manager(_connected(command, variables, log))
+                portal.wrap_async_context_manager(_connected(server, log))
             )
         except Exception as error:
-            raise _not_started(command, error, log) from None
+            raise _not_started(server, error, log) from None
 
         def call(name: str, arguments: dict[str, Any]) -> Any:
             pending = portal.start_task_soon(client.call_tool, name, arguments)
@@ -55,16 +58,12 @@ def server_tools(command: str, skip: Collection[str] = ()) -> Iterator[list[Tool
 
 
 @asynccontextmanager
-async def _connected(
-    command: str, variables: dict[str, str], log: IO[str]
-) -> AsyncIterator[tuple[Any, list[Any]]]:
+async def _connected(server: Server, log: IO[str]) -> AsyncIterator[tuple[Any, list[Any]]]:
     import anyio
-    from mcp import Client, StdioServerParameters, stdio_client
+    from mcp import Client
 
-    program, *arguments = split_command(command)
-    server = StdioServerParameters(command=program, args=arguments, env=variables)
     with anyio.fail_after(START_SECONDS) as starting:
-        async with Client(stdio_client(server, log)) as client:
+        async with AsyncExitStack() as held, Client(await _transport(server, log, held)) as client:
             page = await client.list_tools()
             listed, cursors = {one.name: one for one in page.tools}, set[str | None]([None])
             while page.next_cursor not in cursors:  # An empty cursor is not the end.
@@ -75,28 +74,29 @@ async def _connected(
             yield client, list(listed.values())
 
 
-def _named_variables(command: str) -> tuple[dict[str, str], str]:
-    """Each leading `NAME=value` or `NAME=$OURS`, and the rest. The SDK adds PATH and a few more."""
-    variables = {}
-    while assignment := _ASSIGNMENT.match(command):
-        name, value = assignment[1], assignment[2]
-        if value[1:] and value[0] == value[-1] and value[0] in "'\"":
-            value = value[1:-1]
-        if ours := re.fullmatch(r"\$\{?(\w+)\}?", value):
-            if ours[1] not in os.environ:
-                raise LocalAgentError(f"An MCP server is to get {value}, which is not set. Set it.")
-            value = os.environ[ours[1]]
-        variables[name], command = value, command[assignment.end() :].lstrip()
-    return variables, command
+async def _transport(server: Server, log: IO[str], held: AsyncExitStack) -> Any:
+    from httpx2 import AsyncClient
+    from mcp import StdioServerParameters, stdio_client
+    from mcp.client.streamable_http import streamable_http_client
 
+    if not server.url:
+        program, *arguments = server.command
+        started = StdioServerParameters(
+            command=program, args=arguments, env=server.variables, cwd=server.folder
+        )
+        return stdio_client(started, log)
 
-def split_command(command: str, windows: bool = os.name == "nt") -> list[str]:
-    """Quotes group words everywhere. On Windows a backslash is part of a path."""
-    words = shlex.shlex(command, posix=True)
-    words.whitespace_split, words.commenters = True, ""
-    if windows:
-        words.escape, words.quotes = "", '"'
-    return list(words)
+    async def note(response: Any) -> None:
+        if response.is_error:  # The SDK's own error does not give the status.
+            log.write(f"HTTP error {response.status_code} {response.reason_phrase}\n")
+
+    # A proxy would take the keys and the goal out of the local network.
+    is_outside = not is_local(urlsplit(server.url).hostname or "")
+    web = AsyncClient(
+        headers=server.headers, timeout=None, trust_env=is_outside, event_hooks={"response": [note]}
+    )
+    await held.enter_async_context(web)
+    return streamable_http_client(server.url, http_client=web, keep_open_on_network_error=True)
 
 
 def _tool(listed: Any, call: Callable[[str, dict[str, Any]], Any]) -> Tool:
@@ -141,12 +141,13 @@ def _part_as_text(part: Any) -> str:
 
 
 def _is_repeated(data: Any, parts: list[str]) -> bool:
-    """The SDK's servers wrap a plain value as `result`, and send a list as a part for each item."""
+    """Servers wrap a plain value under one key, and send a list as a part for each item."""
     if any(_spells(part, data) for part in parts):
         return True
-    if not (isinstance(data, dict) and list(data) == ["result"]):
+    if not (isinstance(data, dict) and list(data) in (["result"], ["content"])):
         return False
-    items = data["result"] if isinstance(data["result"], list) else [data["result"]]
+    (value,) = data.values()
+    items = value if isinstance(value, list) else [value]
     return len(items) == len(parts) > 0 and all(map(_spells, parts, items))
 
 
@@ -157,13 +158,23 @@ def _spells(text: str, value: Any) -> bool:
     return bool(text == value)
 
 
-def _not_started(command: str, error: BaseException, log: IO[str]) -> LocalAgentError:
+def _not_started(server: Server, error: BaseException, log: IO[str]) -> LocalAgentError:
+    """Node ends its complaint with a stack and its version, so the last line is not enough."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     log.seek(0)
-    said = log.read(1 << 20).strip().rpartition("\n")[2][:300]
+    lines = [line.rstrip()[:300] for line in log.read(1 << 20).splitlines() if line.strip()]
+    faults = [line for line in lines if _A_FAULT.search(line) and not line[0].isspace()]
+    said = " / ".join(line.strip() for line in [*dict.fromkeys(faults or lines)][-_LINES_SHOWN:])
     cause = said or str(error) or f"no reply in {START_SECONDS} seconds"
+    for secret in (server.url, *server.variables.values(), *server.headers.values()):
+        cause = cause.replace(secret, "***") if len(secret) > 7 else cause
+    if server.url:
+        return LocalAgentError(
+            f"The MCP server {server.label!r} did not answer ({cause}). Check that it is running, "
+            "and its address. A key goes in the `headers` of an `mcpServers` file."
+        )
     return LocalAgentError(
-        f"The MCP server {command!r} did not start ({cause}). Check that it runs by itself. "
-        "If it needs one of your environment variables, put NAME=$NAME before its command."
+        f"The MCP server {server.label!r} did not start ({cause}). Check that it runs by itself. "
+        "It gets only those of your environment variables that you name for it, as NAME=$NAME."
     )

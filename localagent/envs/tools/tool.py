@@ -11,7 +11,7 @@ from localagent.core.calls import Schema
 from localagent.core.errors import LocalAgentError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-LONGEST_DESCRIPTION, LONGEST_SCHEMA = 600, 100_000
+LONGEST_SCHEMA = 100_000
 _MARKS = "_localagent_tool"
 
 
@@ -78,13 +78,7 @@ def checked_verb(name: str, description: str, schema: Schema, side_effects: bool
     try:
         if len(json.dumps(schema)) > LONGEST_SCHEMA:
             raise ValueError(f"its schema is over {LONGEST_SCHEMA:,} characters")
-        notes = [
-            f"{key}: {value['description']}"
-            for key, value in schema.get("properties", {}).items()
-            if isinstance(value, dict) and "description" in value
-        ]
-        about = " ".join(" ".join([description, *notes]).split())[:LONGEST_DESCRIPTION]
-        verb = call_verb(name, about, schema, side_effects)
+        verb = call_verb(name, " ".join(description.split()), schema, side_effects)
     except (ValueError, TypeError, AttributeError, RecursionError) as error:
         raise unusable(name, str(error)) from None
     return verb

@@ -3,7 +3,8 @@
 import json
 import math
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cache
@@ -12,15 +13,18 @@ from typing import Any, Self
 
 from localagent.core.actions import Action, Verb, call_verb, keyword_arguments, parse_action
 from localagent.core.approval import Preview
+from localagent.core.dialogue import GOAL
 from localagent.core.environment import FINISH, GIVE_UP, Briefing, Observation
 from localagent.core.episode import Attempt
 from localagent.core.errors import LocalAgentError
 from localagent.core.language import Helpers
 from localagent.core.settings import Chosen
 from localagent.envs.tools import finding
+from localagent.envs.tools.addresses import Server, servers_in
 from localagent.envs.tools.dates import shift_date, takes_a_date, time_between, today
 from localagent.envs.tools.functions import from_function, name_of
 from localagent.envs.tools.links import links_in
+from localagent.envs.tools.schemas import plain
 from localagent.envs.tools.servers import server_tools
 from localagent.envs.tools.timeouts import TimedOut, within
 from localagent.envs.tools.tool import Tool
@@ -69,24 +73,26 @@ class Toolbox:
         self.pages = None if corpus is None else Wikipedia(goal, corpus)
         self._seconds = seconds
         found = [from_function(f) for f in tools if name_of(f) not in skip]
+        named = [mcp] if isinstance(mcp, str) else mcp
+        self.servers = [server for given in named for server in servers_in(str(given))]
         with ExitStack() as servers:
-            for command in [mcp] if isinstance(mcp, str) else mcp:
-                found += servers.enter_context(server_tools(command, skip))
+            served = [(s, servers.enter_context(server_tools(s, skip))) for s in self.servers]
+            found += [one for one in _told_apart(served, found) if one.verb.name not in skip]
             self.tools = _by_name(found)
-            self._given = [one.verb for one in found]
             self._dated = any(takes_a_date(one.verb) for one in found)
             for one in self._built_in(workspace, ask):  # A person's own tool wins its name.
                 if one.verb.name not in skip:
                     self.tools.setdefault(one.verb.name, one)
-            self._servers = servers.pop_all()
-        self._all = [one.verb for one in self.tools.values()]
+            self._running = servers.pop_all()
+        self._all = finding.fitted([one.verb for one in self.tools.values()])
+        self._given = self._all[: len(found)]
         self.context = finding.context_for(self._all)
         """A wider context for the model, if the tools need one."""
         self.pursue(goal)
 
     def pursue(self, goal: str, earlier: Sequence[str] = ()) -> None:
         """Take up another goal, with the servers still running. `earlier` lines come before it."""
-        self.task_id = "\n".join([*earlier, f"Goal: {goal.strip()}"])
+        self.task_id = "\n".join([*earlier, GOAL + goal.strip()])
         self.pages = self.pages and Wikipedia(goal, self.pages.corpus)
         self._first = self._all
         if finding.too_many(self._all):
@@ -145,7 +151,7 @@ class Toolbox:
 
     def close(self) -> None:
         """Stop the MCP servers."""
-        self._servers.close()
+        self._running.close()
 
     def __enter__(self) -> Self:
         return self
@@ -205,6 +211,19 @@ def _reading(read: Callable[[str, str], Observation]) -> list[Callable[..., Any]
     return [search, lookup]
 
 
+def _told_apart(served: list[tuple[Server, list[Tool]]], own: list[Tool]) -> Iterator[Tool]:
+    """A server's tool whose name is taken gets that server's name before its own."""
+    names = Counter([*_OURS, *(one.verb.name for one in own)])
+    names.update(one.verb.name for _, tools in served for one in tools)
+    prefixes = Counter(plain(server.prefix) for server, _ in served)
+    for number, (server, tools) in enumerate(served, 1):
+        prefix = plain(server.prefix)
+        prefix += str(number) if prefixes[prefix] > 1 else ""
+        for one in tools:
+            verb = replace(one.verb, template=f"{prefix}_{one.verb.template}")
+            yield replace(one, verb=verb) if names[one.verb.name] > 1 else one
+
+
 def _by_name(tools: list[Tool]) -> dict[str, Tool]:
     named: dict[str, Tool] = {}
     for one in tools:
@@ -239,8 +258,8 @@ def _cause(error: BaseException) -> str:
 
     if isinstance(error, ValidationError):
         return "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-    plain = type(error) in (ValueError, LocalAgentError)
-    return str(error) if plain else f"{type(error).__name__}: {error}"
+    is_plain = type(error) in (ValueError, LocalAgentError)
+    return str(error) if is_plain else f"{type(error).__name__}: {error}"
 
 
 @cache
@@ -248,4 +267,5 @@ def tools_briefing() -> Briefing:
     return bundled_briefing(
         "tools",
         settings={"max_steps": 10, "action_tokens": 256, "repeats": False},
+        takes_calls=True,
     )
