@@ -1,6 +1,7 @@
 """An attempt as a dialogue, for a model that has its own way of calling tools."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from localagent.agents.prompt import Prompting, clipped, first_kept, room_left
@@ -17,12 +18,15 @@ _MARKUP = 32
 """At most so many tokens stand around a turn."""
 
 
-def wants_own_format(briefing: Briefing, settings: Settings) -> bool:
+def uses_own_format(
+    briefing: Briefing, settings: Settings, calls_tools: Callable[[bool], bool]
+) -> bool:
     """A person's own instructions and examples are written for our prompt."""
     prompting = settings.of(Prompting)
     is_ours = prompting.instructions is None and prompting.examples is None
-    is_allowed = settings.of(Calling).own_format and settings.grammar != "off"
-    return briefing.takes_calls and is_ours and is_allowed
+    chosen = settings.of(Calling).own_format
+    is_allowed = chosen is not False and settings.grammar != "off"
+    return briefing.takes_calls and is_ours and is_allowed and calls_tools(bool(chosen))
 
 
 def take_turn(

@@ -5,7 +5,7 @@ import re
 from itertools import pairwise
 
 _NUMBER = re.compile(
-    r"\d{1,3}(?:[,'\u00a0\u202f]\d{3})+(?:\.\d+)?|(?:\d*\.)?\d+(?:[eE][-+]?\d\d?\b)?"
+    r"\d{1,3}(?:[,'\u00a0\u202f]\d{3})+(?!\d)(?:\.\d+)?|(?:\d*\.)?\d+(?:[eE][-+]?\d\d?\b)?"
 )
 _UNITS = (*(10.0**power for power in (0, 1, 2, 3, 5, 6, 7, 9, 12)), 7, 12, 24, 30, 60, 365, 3600)
 _COUNTING = (

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from localagent.agents.afterthoughts import afterthought
-from localagent.agents.dialogue import take_turn, wants_own_format
+from localagent.agents.dialogue import take_turn, uses_own_format
 from localagent.agents.grounding import narrowed, objection
 from localagent.agents.prompt import Prompting, build_prompt, thought_budget
 from localagent.core.actions import Verb, parse_action
@@ -67,11 +67,10 @@ class ModelPolicy:
 
     def _written(self, attempt: Attempt, options: Options) -> Decision:
         model, seed = self.model, derive_seed(self.seed, len(attempt.steps))
-        is_wanted = wants_own_format(self.briefing, self.settings)
-        if not (is_wanted and isinstance(model, ToolCaller) and model.calls_tools()):
-            return model.complete(*self.request(attempt, options), seed, self.watcher.wrote)
-        form = self._form(attempt, options)
-        return take_turn(attempt, self.settings, form, model, seed)
+        briefing, settings = self.briefing, self.settings
+        if isinstance(model, ToolCaller) and uses_own_format(briefing, settings, model.calls_tools):
+            return take_turn(attempt, settings, self._form(attempt, options), model, seed)
+        return model.complete(*self.request(attempt, options), seed, self.watcher.wrote)
 
     def _form(self, attempt: Attempt, options: Options) -> StepForm:
         settings = self.settings

@@ -52,7 +52,7 @@ def settings_options(*records: type) -> Callable[[Command], Command]:
 
 def _option_for(field: Field[Any]) -> Callable[[Command], Command]:
     flag, kind = field.name.replace("_", "-"), field.type
-    if kind is bool:
+    if kind in (bool, bool | None):
         return click.option(f"--{flag}/--no-{flag}", default=None, **field.metadata)
     while get_origin(kind) not in (None, Literal):  # Past its limits, and `| None`.
         kind = get_args(kind)[0]

@@ -23,8 +23,8 @@ TODAY, DATE = re.compile(r"(?m)^Today is .*\n"), re.compile(r"\d{4}-\d\d-\d\d")
 class Calling:
     """The settings of a world whose actions are calls of tools."""
 
-    own_format: bool = setting(
-        True, "Use the model's own way of calling tools, if it has one. [on]"
+    own_format: bool | None = setting(
+        None, "Use the model's own way of calling tools. [if it has one, and is not SmolLM3]"
     )
     grounding: bool = setting(True, "Refuse values that are in neither the goal nor a result. [on]")
 
@@ -61,8 +61,8 @@ class Dialogue:
 class ToolCaller(Protocol):
     context_size: int
 
-    def calls_tools(self) -> bool:
-        """Whether this very model has a way of its own."""
+    def calls_tools(self, insist: bool) -> bool:
+        """Whether this very model has a way of its own, which suits it or is insisted on."""
 
     def count(self, text: str) -> int: ...
 

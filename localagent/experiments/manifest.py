@@ -3,12 +3,13 @@
 import hashlib
 import os
 import platform
+from functools import partial
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from pydantic import BaseModel
 
-from localagent.agents.dialogue import wants_own_format
+from localagent.agents.dialogue import uses_own_format
 from localagent.agents.prompt import PROMPT_FORMAT
 from localagent.agents.strategies import strategy_named
 from localagent.core.environment import Briefing, Shortening
@@ -114,7 +115,7 @@ def describe(
         options = options | {"search_version": SEARCH_VERSION}
     if is_reference(settings.strategy):
         options = options | {"strategy_code": code_hash(settings.strategy)}
-    is_own = wants_own_format(briefing, settings) and model.back_end.calls_tools(model.model)
+    is_own = uses_own_format(briefing, settings, partial(model.back_end.calls_tools, model.model))
     if briefing.takes_calls:
         options = options | {"tool_format": "own" if is_own else "ours"}
     if model.back_end.is_served:

@@ -23,10 +23,10 @@ def _load(spec: ModelSpec) -> LanguageModel:
     return LlamaModel(Path(spec.model), adapter, spec.context, spec.threads, spec.gpu_layers)
 
 
-def _calls_tools(model: str) -> bool:
-    from localagent.llm.tool_template import takes_tools
+def _calls_tools(model: str, insist: bool) -> bool:
+    from localagent.llm.tool_template import has_own_format
 
-    return takes_tools(read_header(Path(model)).metadata.get("tokenizer.chat_template"))
+    return has_own_format(read_header(Path(model)), insist)
 
 
 GGUF = BackEnd(

@@ -16,7 +16,7 @@ from localagent.llm.memory import estimate_memory, physical_memory
 from localagent.llm.merging import ready_to_load
 from localagent.llm.token_cache import TokenCache, in_common
 from localagent.llm.tokenizer import Tokenizer
-from localagent.llm.tool_template import CLOSING, takes_tools
+from localagent.llm.tool_template import CLOSING, has_own_format
 from localagent.llm.turn_writer import TurnWriter
 from localagent.llm.writer import ConstrainedWriter, FreeWriter
 from localagent.system.download import readable_size
@@ -71,8 +71,8 @@ class LlamaModel:
         writer = self._writer(form, seed, self.context_size - len(tokens))
         return self._written(writer, tokens, self._begin_step(prompt, tokens), on_text)
 
-    def calls_tools(self) -> bool:
-        return takes_tools(self.tokenizer.template)
+    def calls_tools(self, insist: bool) -> bool:
+        return has_own_format(self.header, insist)
 
     def measure(self, dialogue: Dialogue) -> int:
         return len(self.tokenizer.encode_dialogue(dialogue))

@@ -175,7 +175,7 @@ class ServedModel:
         for number, seed in enumerate(seeds):
             yield number, self.complete(prompt, form, seed, lambda thought, action: None)
 
-    def calls_tools(self) -> bool:
+    def calls_tools(self, insist: bool) -> bool:
         """A server may refuse `tools`, or ignore them. So it is asked for one call."""
         if self._calls_tools is None:
             form = StepForm(Options((*_TRIAL.tools, Verb(FINISH))))
@@ -347,5 +347,5 @@ SERVER = BackEnd(
     sha256=lambda name: hashlib.sha256(name.partition("#")[2].encode()).hexdigest(),
     label=lambda name: name.rpartition("#")[2].rpartition("/")[2].removesuffix(".gguf"),
     is_served=True,
-    calls_tools=lambda name: ServedModel(name).calls_tools(),
+    calls_tools=lambda name, insist: ServedModel(name).calls_tools(insist),
 )

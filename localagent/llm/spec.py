@@ -33,8 +33,8 @@ class BackEnd:
     """Whether another program runs it, so that equal tokens cannot be promised."""
     holds: Callable[[str, int], bool] = lambda model, tokens: False
     """Whether the model, and this machine's memory, are known to allow so large a context."""
-    calls_tools: Callable[[str], bool] = lambda model: False
-    """Whether the model has its own way of calling tools."""
+    calls_tools: Callable[[str, bool], bool] = lambda model, insist: False
+    """As `ToolCaller.calls_tools`, without loading the weights."""
 
 
 @dataclass(frozen=True)

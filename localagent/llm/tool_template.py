@@ -9,6 +9,7 @@ from localagent.core.actions import call_verb
 from localagent.core.calls import Call
 from localagent.core.dialogue import Dialogue, Turn, declared
 from localagent.llm.chat import render, without_thinking
+from localagent.llm.header import Header
 
 OPENING, CLOSING = "<tool_call>", "</tool_call>"
 _PROBE = Dialogue(
@@ -16,6 +17,12 @@ _PROBE = Dialogue(
     "A-TASK",
     (Turn("", Call("probe", {"word": "A-VALUE"}), "A-RESULT"),),
 )
+
+
+def has_own_format(header: Header, insist: bool) -> bool:
+    """In its own format SmolLM3 writes no thought, and mostly says that it has no tools."""
+    suits = header.metadata.get("general.architecture") != "smollm3"
+    return (suits or insist) and takes_tools(header.metadata.get("tokenizer.chat_template"))
 
 
 def takes_tools(template: str | None) -> bool:

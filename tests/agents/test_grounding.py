@@ -170,6 +170,10 @@ def test_a_number_may_be_grouped_or_rounded(number, form):
     assert not new_figures(form.format(number), f"[{number}]")
 
 
+def test_a_phone_number_may_be_spaced_another_way():
+    assert not new_figures("Call 555\u202f0142.", "555-0142")
+
+
 @given(st.text("019.,e-+ %'", max_size=40))
 def test_any_text_gives_its_own_figures(text):
     assert not new_figures(text, text)

@@ -145,3 +145,12 @@ def test_a_doubtful_verdict_leaves_the_claim_open(sample, threshold, verdict):
     answer, _ = play(claim, sample, actions, [Reply("no", 0, -0.1)], True, confidence=threshold)
     assert (answer.text, bool(answer.quotes)) == (verdict, verdict == "REFUTES")
     assert 0 < answer.confidence < 1
+
+
+def test_a_follow_up_to_a_chain_sees_the_name_that_it_found(sample):
+    searches = "Who wrote Frankenstein?", "Where was Mary Shelley born?"
+    actions = [*(f"search[{one}]" for one in searches), "finish[London]"]
+    replies = [Reply("Mary Shelley", SURE), Reply("London", SURE)]
+    question = "Where was the author of Frankenstein born?"
+    answer, _ = play(question, sample, actions, replies, abstain=False)
+    assert answer.exchange == (searches[1], "London")
