@@ -15,7 +15,7 @@ from support import STORIES
 
 from localagent.cli.main import main
 from localagent.experiments import executors
-from localagent.llm.catalogue import RERANKER, TINY_MODEL, TOOL_MODEL, find_model
+from localagent.llm.catalogue import RERANKER, TINY_MODEL, find_model
 from localagent.system.files import bundled
 from localagent.system.identity import digest
 
@@ -53,7 +53,7 @@ def larger_model_path():
 
 @pytest.fixture(scope="session")
 def tool_model_path():
-    return find_model(TOOL_MODEL)
+    return find_model("granite-350m")
 
 
 @pytest.fixture(scope="session")

@@ -32,9 +32,10 @@ _OWN_WORDS = re.compile(r"(?i)question|query|reason|sql|code$|command|pattern")
 """Keywords whose values a model is meant to compose."""
 _A_TEXT = re.compile(r"(?i)text|content|body|message")
 """Keywords whose values a goal may only describe, as "a greeting" does."""
-_A_PATH = re.compile(r"(?i)path|dir$|directory|folder|cwd|^repo$|^files?$")
-_LOOKS_AROUND = re.compile(r"(?i)^(list|search|find|directory_tree)|\((repo|cwd|work)")
+_A_PATH = re.compile(r"(?i)path|dir$|directory|folder|cwd|^files?$")
+_LOOKS_AROUND = re.compile(r"(?i)^(list|search|find|directory_tree)|\((repo(sitory)?_?path|cwd)$")
 """On `tool(keyword`: where the current folder is a safe meaning for a place left unsaid."""
+_DESTROYS = re.compile(r"(?i)delete|remove|clea[nr]|drop|purge|reset|replace|kill")
 _EXAMPLES = re.compile(r'(?i)\b(e\.g|example|such as|like)\b(?:[^"\\]|\\.)*')
 _ADDRESS = re.compile(r"[\w.+-]+@\w+\.[\w.]+")
 _CODE = re.compile(r"[A-Z]{1,5}|[a-z]{2}([-_][A-Z]{2})?|[\d\W_TZAPM]+|\w+/\w+")
@@ -45,19 +46,21 @@ _OF_TIME = re.compile(
 
 
 def narrowed(call: Call, verb: Verb, attempt: Attempt) -> Verb:
-    """The tool, with no way left to give the call's made-up options and folders."""
+    """The tool, with no way left to give the call's made-up options and folders.
+
+    One that destroys is left as it is, since with fewer options it might destroy more.
+    """
+    if _DESTROYS.search(call.name):
+        return verb
     schema, sources = json.loads(verb.schema or "{}"), _Sources(call, verb, attempt)
+    whole = dict(fields := schema.get("properties", {}))
     for keyword in sources.unfounded():
         value = call.arguments[keyword]
-        if isinstance(value, str) and (place := sources.place(keyword, value)):
-            schema["properties"][keyword] = {"enum": [place]}
+        if isinstance(value, str) and (places := sources.places(keyword, value)):
+            fields[keyword] = {"enum": places}
         elif isinstance(value, str) and keyword not in sources.required:
-            del schema["properties"][keyword]
-    return (
-        verb
-        if schema == json.loads(verb.schema or "{}")
-        else replace(verb, schema=json.dumps(schema))
-    )
+            del fields[keyword]
+    return verb if fields == whole else replace(verb, schema=json.dumps(schema))
 
 
 def objection(call: Call, verb: Verb, attempt: Attempt) -> str:
@@ -65,10 +68,8 @@ def objection(call: Call, verb: Verb, attempt: Attempt) -> str:
     sources = _Sources(call, verb, attempt)
     if call.name == FINISH:
         made = [step.action for step in attempt.steps if step.refusal is None]
-        answer, known = (
-            str(call.arguments["answer"]),
-            "\n".join([attempt.task, sources.text, *made]),
-        )
+        known = "\n".join([attempt.task, sources.text, *made])
+        answer = str(call.arguments["answer"])
         is_a_follow_up = "\n" in TODAY.sub("", attempt.task).partition(GOAL)[0]
         altered = new_figures(answer, known) if made or is_a_follow_up else []
         return f"{MADE_UP} {altered[0]}. Copy a result exactly, or calculate." if altered else ""
@@ -101,15 +102,14 @@ class _Sources:
             and not all(self._gives(keyword, leaf) for leaf in leaves(value))
         ]
 
-    def place(self, keyword: str, path: str) -> str | None:
-        """What is left of a path without the folders that were made up."""
+    def places(self, keyword: str, path: str) -> list[str]:
+        """What a path may mean, without the folders that were made up."""
         if not _A_PATH.search(keyword):
-            return None
+            return []
         parts = path.split("/")
         ends = ("/".join(parts[start:]) for start in range(1, len(parts)))
-        here = "." if _LOOKS_AROUND.search(f"{self._call.name}({keyword}") else None
-        is_named = (end for end in ends if end and not here and self._gives(keyword, end))
-        return next(is_named, here)
+        named = [end for end in ends if end and "*" not in end and self._gives(keyword, end)]
+        return named[:1] + ["."] * bool(_LOOKS_AROUND.search(f"{self._call.name}({keyword}"))
 
     def _gives(self, keyword: str, value: Any) -> bool:
         if value is None or isinstance(value, bool) or _OWN_WORDS.search(keyword):

@@ -4,13 +4,11 @@ import random
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from localagent.agents.afterthoughts import afterthought
 from localagent.agents.dialogue import take_turn, uses_own_format
-from localagent.agents.grounding import narrowed, objection
 from localagent.agents.prompt import Prompting, build_prompt, thought_budget
+from localagent.agents.review import reviewed
 from localagent.core.actions import Verb, parse_action
-from localagent.core.calls import read_call
-from localagent.core.dialogue import NO_TOOL, Calling, ToolCaller, tools_among
+from localagent.core.dialogue import NO_TOOL, Calling, ToolCaller
 from localagent.core.environment import FINISH, Briefing
 from localagent.core.episode import Attempt
 from localagent.core.errors import StopRun
@@ -41,25 +39,8 @@ class ModelPolicy:
             return self(attempt, replace(options, verbs=finish)).after(decision)
         if not (self.briefing.takes_calls and self.settings.of(Calling).grounding):
             return replace(decision, made_up="")
-        return decision if decision.made_up else self._grounded(decision, verb, attempt, options)
-
-    def _grounded(
-        self, decision: Decision, verb: Verb, attempt: Attempt, options: Options
-    ) -> Decision:
-        call = read_call(decision.action)
-        if not call or options.listed == (verb,):  # With no tool, it could not check a number.
-            return decision
-        if self.settings.grammar != "off" and (narrower := narrowed(call, verb, attempt)) != verb:
-            return self(attempt, replace(options, verbs=(narrower,))).after(decision)
-        decision = replace(decision, made_up=objection(call, verb, attempt))
-        is_an_answer = verb.name == FINISH and self.settings.grammar != "off"
-        first = afterthought(attempt, bool(decision.made_up)) if is_an_answer else None
-        tools = tuple(v for v in tools_among(options) if first and first.tool in (v.name, None))
-        if not (first and tools):
-            return decision
-        again = self(attempt, replace(options, verbs=tools))
-        helps = not again.made_up and (extra := read_call(again.action)) and first.helps(extra)
-        return again.after(decision) if helps else decision.after(again)
+        again = None if self.settings.grammar == "off" else self
+        return reviewed(decision, verb, attempt, options, again)
 
     def request(self, attempt: Attempt, options: Options) -> tuple[Prompt, StepForm]:
         prompt = build_prompt(attempt, self.briefing, self.settings, self.model)

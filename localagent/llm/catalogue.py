@@ -14,7 +14,6 @@ from localagent.system.files import bundled, home, read_text, read_toml, sha256_
 from localagent.system.progress import Progress, quietly
 
 TINY_MODEL = "smollm2-135m"
-TOOL_MODEL = "granite-350m"
 CHAT_MODEL = "smollm3-3b"
 """The default wherever no taught adapter suits."""
 READERS = {"flan-t5-large": "aiso", "flan-t5-base": "aiso-base"}
@@ -122,9 +121,13 @@ def _alternatives(missing: CatalogueModel) -> str:
     large = [name for name, model in models.items() if model.chat and model.size > _LARGE]
     if missing.size <= _LARGE:
         return ""
-    reader = readable_size(models["flan-t5-base"].size)
+    reader, caller = (readable_size(models[name].size) for name in ("flan-t5-base", "granite-350m"))
     if not missing.chat:
         return f" Or use the weaker flan-t5-base ({reader}), by --reader, or for AISO by --model."
     held = [f"--model {name} is on disk" for name in large if stored_path(name).exists()]
-    ways = [*held, "questions, claims and tools need no --model"]
+    ways = [
+        *held,
+        "questions and claims in English need no --model",
+        f"--model granite-350m ({caller}) calls tools",
+    ]
     return f" Or do without it: {'; '.join(ways)}."

@@ -68,6 +68,7 @@ def run(goal, *actions, approver=lambda proposal: True, earlier=(), **settings):
         ("Add a reminder for Monday", 'remind(text="Team meeting", due="2031-01-06")', "text"),
         ("Say hello to my sister", 'send(to="sister@example.com", text="Hello")', "to"),
         ("Delete a file", 'remove(path="/home/user/old_file.txt")', "path"),
+        ("Delete a.txt", 'remove(path="/home/user/a.txt")', "path"),
         ("What is a tenth of my rent?", 'calculate(expression="1450 / 10")', "expression"),
     ],
 )
@@ -111,7 +112,12 @@ def test_a_result_and_a_persons_reason_give_values():
     ("goal", "first", "second", "left"),
     [
         ("My commits", 'git_log(repo_path="/path/to/x")', 'git_log(repo_path=".")', ["."]),
-        ("Delete a.txt", 'remove(path="/home/user/a.txt")', 'remove(path="a.txt")', ["a.txt"]),
+        (
+            "Log of site",
+            'git_log(repo_path="/home/site")',
+            'git_log(repo_path="site")',
+            ["site", "."],
+        ),
     ],
 )
 def test_a_call_is_written_again_without_its_made_up_folders(goal, first, second, left):

@@ -110,7 +110,8 @@ def test_a_large_model_states_its_size_and_names_what_else_works(cli, server, sa
     result = cli("ask", "Who?", "--corpus", sample, "--model", "smollm3-3b")
     assert result.status == 1
     assert result.err.startswith("Downloading smollm3-3b (6.2 GB)")
-    assert "tools need no --model" in result.err
+    assert "need no --model" in result.err
+    assert "--model granite-350m" in result.err
     assert len(server.requests) == 1
 
 

@@ -15,7 +15,7 @@ from localagent.core.dialogue import Dialogue, Turn, tools_among
 from localagent.core.language import StepForm
 from localagent.core.policy import Options
 from localagent.llm.model import LlamaModel
-from localagent.llm.tool_template import takes_tools
+from localagent.llm.tool_template import has_own_format, takes_tools
 from localagent.llm.turn_writer import TurnWriter
 
 SHOP = ROOT / "docs/tools/shop.py"
@@ -46,6 +46,12 @@ def test_only_a_template_that_asks_for_json_in_tool_call_is_used(name, takes):
     if not TEMPLATES.exists():
         pytest.skip("`make test` fetches the templates")
     assert takes_tools((TEMPLATES / f"{name}.jinja").read_text()) == takes
+
+
+def test_smollm3_keeps_our_prompt_unless_its_own_format_is_asked_for(granite):
+    metadata = granite.header.metadata | {"general.architecture": "smollm3"}
+    header = replace(granite.header, metadata=metadata)
+    assert [has_own_format(header, insist) for insist in (False, True)] == [False, True]
 
 
 def test_text_from_anyone_stays_text(granite):
@@ -86,10 +92,9 @@ def test_words_before_a_call_are_its_thought_and_keywords_come_in_any_order(gran
     assert writer.text() == ("I book.", 'book(window=true, seats=2, town="Ely")')
 
 
-def test_the_default_calls_calculates_and_replays(cli, tool_model_path, home):
-    (home / "models").mkdir()
-    (home / "models" / tool_model_path.name).symlink_to(tool_model_path)
-    answer = cli("do", "What do 3 apples cost?", "--tools", SHOP, "--out", "run", "--json").json
+def test_a_goal_is_looked_up_calculated_and_replayed(cli, tool_model_path):
+    options = "--tools", SHOP, "--model", tool_model_path, "--out", "run", "--json"
+    answer = cli("do", "What do 3 apples cost?", *options).json
     assert "1.2" in answer["answer"]
     manifest = json.loads(Path("run/manifest.json").read_text())
     assert (manifest["options"]["tool_format"], manifest["settings"]["grounding"]) == ("own", True)

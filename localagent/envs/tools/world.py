@@ -4,11 +4,11 @@ from localagent.core.dialogue import Calling
 from localagent.core.world import World
 from localagent.envs.tools.bfcl import BFCL
 from localagent.envs.tools.toolbox import tools_briefing
-from localagent.llm.catalogue import TOOL_MODEL
+from localagent.llm.catalogue import CHAT_MODEL
 
 TOOLS = World(
     lambda chosen: tools_briefing(),
-    model=TOOL_MODEL,
+    model=CHAT_MODEL,
     policies={},
     benchmark=BFCL,
     settings=(Calling,),

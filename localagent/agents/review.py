@@ -1,13 +1,17 @@
-"""A small model answers too soon. In a few cases it is first made to write one more call."""
+"""A second look at a call or an answer, which the model may then have to write again."""
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from localagent.agents.figures import figures_in
+from localagent.agents.grounding import narrowed, objection
+from localagent.core.actions import Verb
 from localagent.core.calls import Call, leaves, read_call
-from localagent.core.dialogue import GOAL
+from localagent.core.dialogue import GOAL, tools_among
+from localagent.core.environment import FINISH
 from localagent.core.episode import Attempt, Step
+from localagent.core.policy import Decision, Options, Policy
 
 CALCULATOR = "calculate"
 _A_FIGURE = re.compile(r"\D{0,4}\d[\d.,]*(?: ?[^\W\d]+)?")
@@ -15,13 +19,40 @@ _A_FIGURE = re.compile(r"\D{0,4}\d[\d.,]*(?: ?[^\W\d]+)?")
 
 @dataclass(frozen=True)
 class Afterthought:
-    """The model writes a call for this `tool`, or for any. It is made only if it `helps`."""
+    """A small model answers too soon. So it first writes a call for this `tool`, or for any.
+
+    That call is made only if it `helps`.
+    """
 
     tool: str | None
     helps: Callable[[Call], bool]
 
 
-def afterthought(attempt: Attempt, has_new_figures: bool) -> Afterthought | None:
+def reviewed(
+    decision: Decision, verb: Verb, attempt: Attempt, options: Options, again: Policy | None
+) -> Decision:
+    """`again` has the model write the step anew. It is None if no grammar holds the model."""
+
+    def among(*verbs: Verb) -> Decision:
+        return (again and again(attempt, replace(options, verbs=verbs))) or decision
+
+    call = read_call(decision.action)
+    if not call or decision.made_up or options.listed == (verb,):  # With no tool, it cannot check.
+        return decision
+    if again and (narrower := narrowed(call, verb, attempt)) != verb:
+        return among(narrower).after(decision)
+    decision = replace(decision, made_up=objection(call, verb, attempt))
+    first = _afterthought(attempt, bool(decision.made_up)) if verb.name == FINISH else None
+    tools = [tool for tool in tools_among(options) if first and first.tool in (tool.name, None)]
+    if not (again and first and tools):
+        return decision
+    other = among(*tools)
+    extra = None if other.made_up else read_call(other.action)
+    helps = extra and extra.name != FINISH and first.helps(extra)
+    return other.after(decision) if helps else decision.after(other)
+
+
+def _afterthought(attempt: Attempt, has_new_figures: bool) -> Afterthought | None:
     """`has_new_figures` says that the answer holds a number which no result gave."""
     if has_new_figures and not attempt.steps:  # It copies the form of an earlier answer.
         return Afterthought(None, lambda call: True)
