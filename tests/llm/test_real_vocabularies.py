@@ -4,12 +4,18 @@ import sys
 from pathlib import Path
 
 import llama_cpp as llama
+import numpy as np
 import pytest
 
-from localagent.core.language import Prompt
+from localagent import Toolbox
+from localagent.core.calls import Call
+from localagent.core.dialogue import Dialogue, Turn
+from localagent.core.language import Prompt, StepForm
+from localagent.core.policy import Options
 from localagent.llm.chat import chat_frame
 from localagent.llm.checks import SCRIPTS, dictated, tokenizer_checks
 from localagent.llm.tokenizer import Tokenizer
+from localagent.llm.turn_writer import TurnWriter
 
 FILES = Path(sys.prefix, "llama-models")
 pytestmark = pytest.mark.skipif(not FILES.is_dir(), reason="llama.cpp's test files are missing")
@@ -75,3 +81,22 @@ def test_every_chat_template_renders_with_no_thinking_tag_left_open():
 def test_gemma_2_has_no_system_role_and_still_gets_its_instructions():
     frame = chat_frame(template("google-gemma-2-2b-it"), "<bos>", "<eos>")
     assert (frame.before, frame.system_role) == ("<bos><start_of_turn>user\n", False)
+
+
+def test_a_call_in_qwens_format_needs_no_token_of_its_own(family):
+    """This vocabulary spells `<tool_call>` in ordinary tokens."""
+    name, tokenizer, *_ = family
+    if name != "qwen2":
+        pytest.skip("its template has no such calls")
+    verbs, guide = Toolbox("g").verbs, tokenizer.guide
+    turn = Turn("", Call("today", {}), "<|im_end|>")
+    tokens = tokenizer.encode_dialogue(Dialogue(verbs[:1], "Add.", (turn,)))
+    assert sum(map(tokenizer.ends_turn, tokens)) == 4
+    writer = TurnWriter(tokenizer, StepForm(Options(verbs)), 0, 200)
+    call = '{"name": "calculate", "arguments": {"expression": "1 + 2"}}'
+    wish = f"I add.\n<tool_call>\n{call}\n".encode()
+    while not writer.done:
+        written = guide.decode_bytes(writer.tokens).replace(b"\n\n", b"\n")
+        token = guide.tokenize_bytes(wish[len(written) :])[0]
+        writer.advance(50 * np.eye(1, guide.vocab_size, token, np.float32)[0])
+    assert writer.text() == ("I add.", 'calculate(expression="1 + 2")')
