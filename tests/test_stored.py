@@ -210,7 +210,10 @@ ADAPTERS = {
         "questions": OLD_ADAPTERS / "questions-plain.gguf",
         "tools": OLD_ADAPTERS / "tools.gguf",
     },
-    "prompts-1-notes-2": {"questions": OLD_ADAPTERS / "questions-focused.gguf"},
+    "prompts-1-notes-2": {
+        "questions": OLD_ADAPTERS / "questions-focused.gguf",
+        "tools": OLD_ADAPTERS / "tools.gguf",
+    },
     "prompts-1-planner": {},
 }
 """Where the adapters are that had these names when the prompts were stored. The others ship."""

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 from localagent.agents.dialogue import take_turn, uses_own_format
 from localagent.agents.prompt import Prompting, build_prompt, thought_budget
-from localagent.agents.review import reviewed
 from localagent.core.actions import Verb, parse_action
 from localagent.core.dialogue import NO_TOOL, Calling, ToolCaller
 from localagent.core.environment import FINISH, Briefing
@@ -39,6 +38,8 @@ class ModelPolicy:
             return self(attempt, replace(options, verbs=finish)).after(decision)
         if not (self.briefing.takes_calls and self.settings.of(Calling).grounding):
             return replace(decision, made_up="")
+        from localagent.agents.review import reviewed  # It loads the stemmer.
+
         again = None if self.settings.grammar == "off" else self
         return reviewed(decision, verb, attempt, options, again)
 

@@ -10,7 +10,7 @@ from localagent.cli.terminal import say, say_json
 from localagent.envs import world_named
 from localagent.system.files import bundled
 
-QUESTION = "How many years after Charles Babbage was the author of Frankenstein born?"
+QUESTION = "How many years separate the births of Charles Babbage and the author of Frankenstein?"
 READER = "flan-t5-base"
 """The smaller one, which spares a long download."""
 

@@ -26,7 +26,7 @@ def test_an_errors_text_is_never_the_answer():
 
     wrong = ['rate(currency="euros")', """finish(answer="Error: KeyError: 'euros'")"""]
     model = ScriptedModel([*wrong, 'rate(currency="EUR")', 'finish(answer="1.1")'])
-    episode = Agent(model).run(Toolbox("What is a euro worth?", [rate]))
+    episode = Agent(model, grounding=False).run(Toolbox("What is a euro worth?", [rate]))
     assert (episode.answer, "Mend the call" in episode.steps[1].observation) == ("1.1", True)
 
 

@@ -104,7 +104,8 @@ def test_the_question_follows_the_path_its_target_and_what_cannot_be_seen(script
     Path("desk").mkdir()
     Path("desk/a\u200b\ufe0f.txt").symlink_to("will.txt")
     call = f'write_file(path="a\u200b\ufe0f.txt", text="{"word " * 600}")'
-    options = ["do", "Write.", "--workspace", "desk", *script(call, 'finish(answer="No.")')]
+    options = ["do", "Write.", "--workspace", "desk", "--no-grounding"]
+    options += script(call, 'finish(answer="No.")')
     with pexpect.spawn(COMMAND[0], [*COMMAND[1:], *options], encoding="utf-8", timeout=60) as do:
         do.expect("Approve")
         screen = do.before[-600:]

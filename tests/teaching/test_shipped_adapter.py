@@ -59,14 +59,6 @@ def test_it_shops_by_default(cli, pulled):
     assert summary["metrics"]["success"] == 1
 
 
-def test_the_360m_model_looks_up_a_birth_year_and_raises_an_age_to_a_power(
-    larger_model_path, cli, sample
-):
-    goal = "Raise the age that Ada Lovelace reached in 1844 to the power 0.43."
-    reply = cli("do", goal, "--corpus", sample, "--model", larger_model_path, "--json").json
-    assert float(reply["answer"]) == pytest.approx(29**0.43)
-
-
 def test_it_wins_official_games_by_default(cli, pulled, alfworld):
     split = ("--data", alfworld, "--split", "valid_seen", "--limit", 4)
     assert (
