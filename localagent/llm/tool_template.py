@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from localagent.core.actions import call_verb
@@ -25,6 +26,7 @@ def has_own_format(header: Header, insist: bool) -> bool:
     return (suits or insist) and takes_tools(header.metadata.get("tokenizer.chat_template"))
 
 
+@lru_cache(maxsize=4)
 def takes_tools(template: str | None) -> bool:
     """Whether it shows all parts of a dialogue, and itself asks for calls in that form."""
     try:
