@@ -20,7 +20,7 @@ import pytest
 from dumps import DUMP
 from support import ROOT, ScriptedModel, hotpotqa_file, write_rows
 
-from localagent import Agent, Decision
+from localagent import Agent, Decision, evaluate
 from localagent.agents.examples import parse_examples
 from localagent.core.actions import parse_action
 from localagent.envs.household.generator import generate
@@ -31,6 +31,7 @@ from localagent.llm.spec import ModelSpec
 from localagent.system.datasets import dataset_path
 from localagent.system.files import bundled
 from localagent.teaching import recipe
+from localagent.teaching.practice import Mark
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FLAGS = ["--max-steps", 2]
@@ -100,6 +101,7 @@ def checkout(aiso_pulled, home, model_path, larger_model_path, monkeypatch):
     monkeypatch.setattr("localagent.Agent", partial(Agent, max_steps=2))
     monkeypatch.setattr(ModelSpec, "load", obliging)
     monkeypatch.setattr("localagent.teaching.course.teach", without_training)
+    monkeypatch.setattr("localagent.teaching.practice.Practice.run", without_practice)
 
 
 def obliging(spec, load=ModelSpec.load):
@@ -113,6 +115,12 @@ def without_training(name, out, *_, **__):
     taught = TAUGHT.get(name, name)
     shutil.copy(find_adapter(taught).path, out)
     return find_adapter(taught).card
+
+
+def without_practice(practice, out):
+    shutil.copy(find_adapter("textworld").path, out)
+    evaluate("alfworld", f"{out}.work/scores/round-000", generated=1, policy="random")
+    return [Mark(0, 0, 0, 0, 1, 1)]
 
 
 def run_commands(cli, block):

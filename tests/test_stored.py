@@ -211,6 +211,7 @@ ADAPTERS = {
         "tools": OLD_ADAPTERS / "tools.gguf",
     },
     "prompts-1-notes-2": {
+        "textworld": OLD_ADAPTERS / "textworld-notes-2.gguf",
         "questions": OLD_ADAPTERS / "questions-focused.gguf",
         "tools": OLD_ADAPTERS / "tools.gguf",
     },
@@ -247,6 +248,7 @@ def test_an_adapter_gets_the_prompt_that_it_was_taught_on(file, name, sample):
     [
         ("household-notes-1", "household heat"),
         ("cooking-notes-1", "cooking"),
+        ("textworld-notes-2", "treasure hunter"),
         ("shop-notes-1", "shop"),
         ("questions-plain", "questions"),
         ("questions-focused", "questions"),

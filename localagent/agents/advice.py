@@ -17,6 +17,7 @@ def adviser(job: Job) -> Policy:
     def advise(attempt: Attempt, options: Options) -> Decision | None:
         if guard.is_stuck(attempt) and attempt.steps[-1].tokens_written:
             return None
-        return policy(attempt, replace(options, banned=guard.banned(attempt, job.settings.repeats)))
+        banned = guard.banned(attempt, job.settings.repeats, options.futile)
+        return policy(attempt, replace(options, banned=banned))
 
     return advise

@@ -1,4 +1,4 @@
-"""The loop guard. It reads the attempt alone, so it works in any environment."""
+"""The loop guard. It reads only what the agent has seen, so it works in any environment."""
 
 from itertools import pairwise
 
@@ -7,10 +7,10 @@ from localagent.core.episode import Attempt, Step
 PATIENCE = 8
 
 
-def banned(attempt: Attempt, repeats: bool) -> tuple[str, ...]:
+def banned(attempt: Attempt, repeats: bool, futile: tuple[str, ...]) -> tuple[str, ...]:
     """The actions that already followed the step just taken. Taking one again closes a cycle.
 
-    Without `repeats`, the action just taken is among them.
+    The `futile` ones are among them, and without `repeats` so is the action just taken.
     """
     actions = [
         after.action
@@ -19,7 +19,7 @@ def banned(attempt: Attempt, repeats: bool) -> tuple[str, ...]:
     ]
     if attempt.steps and not repeats:
         actions.append(attempt.steps[-1].action)
-    return tuple(dict.fromkeys(actions))
+    return tuple(dict.fromkeys([*actions, *futile]))
 
 
 def is_stuck(attempt: Attempt) -> bool:

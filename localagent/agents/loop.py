@@ -35,8 +35,8 @@ def run_attempt(
         if limit and not forced:
             return replace(attempt, stop_reason=limit)
 
-        banned = guard.banned(attempt, settings.repeats) if settings.loop_guard else ()
-        options = Options(seen.verbs, seen.admissible, banned, listed=seen.verbs)
+        banned = guard.banned(attempt, settings.repeats, seen.futile) if settings.loop_guard else ()
+        options = Options(seen.verbs, seen.admissible, banned, seen.verbs, seen.futile)
         must_finish = forced or not acts(method)
         decision = policy(attempt, finish if must_finish else options)
         if decision is None:

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from localagent.agents.errands import Outcome
 from localagent.cli.terminal import say
 from localagent.core.episode import Attempt, Episode
 from localagent.core.policy import Watcher
@@ -64,10 +65,11 @@ def say_game_over(episode: Episode, err: bool = False) -> None:
     say(text, err=err, bold=True)
 
 
-def say_what_changed(episode: Episode, changes: list[str]) -> None:
+def say_what_changed(outcome: Outcome) -> None:
     """The end of a person's own goal, which nothing can score."""
-    if episode.stop_reason == "finished":
-        say("The agent says that it is done. Nothing checks that, so read what changed.", bold=True)
-    else:
-        say(f"The agent did not finish: {episode.stop_reason}.", bold=True)
-    say("\n".join(f"  {change}" for change in changes or ["Nothing changed."]))
+    for words in outcome.done:
+        say(f'The agent says that it has done "{words}".', bold=True)
+    for sentence in outcome.left:
+        say(f"Left undone: {sentence}", bold=True)
+    say("Nothing checks its work, so read what changed.")
+    say("\n".join(f"  {change}" for change in outcome.changes or ["Nothing changed."]))

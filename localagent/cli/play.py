@@ -3,12 +3,14 @@
 import shlex
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from localagent.agents.advice import adviser
+from localagent.agents.errands import Outcome, run_errands
 from localagent.agents.methods import Voting
 from localagent.agents.strategies import refuse_for_a_game
 from localagent.cli import options as shared
@@ -76,12 +78,13 @@ def play(game: Path | None, human: bool, save: Path | None, as_json: bool, **opt
         raise click.UsageError("--goal is for the agent to follow. Leave out --human.")
     data = options["data"] and str(options["data"])
     selection = shared.selection(options, data=data, first_seed=options["seed"])
-    changes = None
+    outcome = None
     with keeping_stdout_clean(as_json):
         saved = options["continued"]
         spec, task = saved_game(saved, game) if saved else find_game(game, selection)
         if selection.goal is not None:
-            episode, changes = _follow_the_goal(spec, options, as_json)
+            outcome = _follow_the_goal(spec, options, as_json)
+            episode = outcome.episode
         elif human:
             episode = _play_by_hand(spec, task, save, options, as_json)
         else:
@@ -92,22 +95,19 @@ def play(game: Path | None, human: bool, save: Path | None, as_json: bool, **opt
             episode = agent.run(environment, watcher=Live(as_json), **approval_arguments(options))
     if as_json:
         ending = {"won": episode.won, "lost": episode.lost, "score": episode.result.reward}
-        say_json(episode_json(episode) | ending | ({} if changes is None else {"changes": changes}))
-    elif changes is None:
-        say_game_over(episode)
+        say_json(episode_json(episode) | ending | (outcome.to_json() if outcome else {}))
+    elif outcome:
+        say_what_changed(outcome)
     else:
-        say_what_changed(episode, changes)
+        say_game_over(episode)
 
 
-def _follow_the_goal(
-    spec: "RunSpec", options: dict[str, Any], err: bool
-) -> tuple[Episode, list[str]]:
+def _follow_the_goal(spec: "RunSpec", options: dict[str, Any], err: bool) -> Outcome:
     refuse_for_a_game(options["strategy"])
     agent, own_goal = shared.load_agent(options, spec.world), spec.world.own_goal
     assert own_goal
-    environment = own_goal(spec.selection, agent.run)
-    episode = agent.run(environment, watcher=Live(err), **approval_arguments(options))
-    return episode, environment.changes(episode.result)
+    run = partial(agent.run, watcher=Live(err), **approval_arguments(options))
+    return run_errands(own_goal(spec.selection, agent.run), run)
 
 
 def _play_by_hand(

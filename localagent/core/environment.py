@@ -20,7 +20,8 @@ class Observation:
 
     `admissible` is an engine's own list of valid commands, where it has one. `answer` is what
     the agent gave to `finish`. `reward` is 1 for a task won. After a search, `query` is what was
-    searched for, and `passages` holds the sentences of each passage that is shown.
+    searched for, and `passages` holds the sentences of each passage that is shown. `futile` are
+    the actions that have been seen to fail in this place, and would fail again.
     """
 
     text: str
@@ -32,6 +33,7 @@ class Observation:
     reward: float | None = None
     query: str | None = None
     passages: tuple[tuple[Support, ...], ...] = ()
+    futile: tuple[str, ...] = ()
 
 
 class Environment(Protocol):
@@ -57,6 +59,17 @@ class Unscored(Environment, Protocol):
     """A person's own goal. They judge it by what has changed."""
 
     def changes(self, attempt: Attempt) -> list[str]: ...
+
+
+@dataclass(frozen=True)
+class Errands:
+    """A task for each part of a person's goal, under the words in which it was understood.
+
+    `left` has a sentence for each part that cannot be tried.
+    """
+
+    parts: Mapping[str, Unscored]
+    left: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,15 @@ from localagent.core.episode import Attempt
 class Options:
     """What may be done at this step. `banned` holds the actions that the loop guard withholds.
 
-    `listed` are all the environment's verbs, even those that may not be used just now.
+    `listed` are all the environment's verbs, even those that may not be used just now. `futile`
+    is the observation's, whether or not the guard is on.
     """
 
     verbs: tuple[Verb, ...]
     admissible: tuple[str, ...] | None = None
     banned: tuple[str, ...] = ()
     listed: tuple[Verb, ...] = ()
+    futile: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,10 @@ class Decision:
 
 class Mistake(Decision):
     """A teacher's deliberate error. The student reads it, and learns only what follows."""
+
+
+class Commitment(Decision):
+    """A teacher's step whose thought sets the course. A student errs if it thinks otherwise."""
 
 
 Policy = Callable[[Attempt, Options], Decision | None]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from localagent.core.benchmark import Benchmark, Selection, Task
-from localagent.core.environment import Briefing, Environment, Unscored
+from localagent.core.environment import Briefing, Environment, Errands
 from localagent.core.episode import Episode
 from localagent.core.settings import Chosen
 
@@ -35,5 +35,5 @@ class World:
     """The more exact world for a selection's tasks, under the settings that a person chose."""
     game_file: Callable[[Path, Selection], tuple[Selection, Task] | None] = lambda *_: None
     """The task in a file that `play` is given, if the file is one of this world's."""
-    own_goal: Callable[[Selection, Callable[[Environment], Episode]], Unscored] | None = None
-    """The task for `selection.goal`. It is given a way to run the agent, to read the goal first."""
+    own_goal: Callable[[Selection, Callable[[Environment], Episode]], Errands] | None = None
+    """The tasks for `selection.goal`. It may have the agent read the goal first."""

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from typing import Protocol
 
 from localagent.core.actions import SLOT, Action, Parameter, Verb
@@ -25,6 +26,12 @@ class GameEngine(Protocol):
     def step(self, command: str) -> str: ...
 
 
+class Witness(Protocol):
+    """Tells from the printed text alone which actions have failed."""
+
+    def futile_after(self, action: str, text: str) -> tuple[str, ...]: ...
+
+
 class TextGame(ABC):
     """Its verbs are the game's command templates, filled with the names printed so far."""
 
@@ -36,12 +43,18 @@ class TextGame(ABC):
     def _names(self, text: str, opening: bool) -> Mapping[str, Iterable[str]]:
         """The names in a text, under each slot that they may fill."""
 
+    @abstractmethod
+    def _new_witness(self, opening: str) -> Witness: ...
+
     def reset(self) -> Observation:
         self._seen = {slot: () for template in self._templates for slot in SLOT.findall(template)}
-        return self._observe(self._engine.reset(), opening=True)
+        opening = self._engine.reset()
+        self._witness = self._new_witness(opening)
+        return self._observe(opening, opening=True)
 
     def step(self, action: Action) -> Observation:
-        return self._observe(self._engine.step(action.text), opening=False)
+        seen = self._observe(self._engine.step(action.text), opening=False)
+        return replace(seen, futile=self._witness.futile_after(action.text, seen.text))
 
     def _observe(self, text: str, opening: bool) -> Observation:
         for slot, names in self._names(text, opening).items():

@@ -43,6 +43,13 @@ class Inputs(BaseModel):
     maker: str | None = None
 
 
+class Taught(BaseModel):
+    """How far `teach` had come, in a run that scores one of its rounds."""
+
+    round: int
+    minutes: float
+
+
 class Manifest(BaseModel, extra="allow"):
     """`settings` holds those that could act. `begun_by` is the commit of an earlier release."""
 
@@ -58,6 +65,7 @@ class Manifest(BaseModel, extra="allow"):
     libraries: dict[str, str | None]
     machine: dict[str, Any]
     begun_by: str | None = None
+    taught: Taught | None = None
 
     @property
     def advice(self) -> str | None:

@@ -60,7 +60,12 @@ def build_report(runs: list[Run]) -> dict[str, Any]:
             report["comparisons"].append({"run": name, "against": first_name} | paired)
     if len(firsts) > 1:
         report["warnings"].append("The protocols differ: these runs are of different benchmarks.")
-    return report
+    curve = [
+        {"run": name, "score": run.mean_reward} | run.manifest.taught.model_dump()
+        for name, run in zip(_names(runs), runs, strict=True)
+        if run.manifest.taught
+    ]
+    return report | ({"curve": curve} if curve else {})
 
 
 def _names(runs: list[Run]) -> list[str]:

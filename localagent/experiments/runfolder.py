@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from statistics import fmean
 
 from localagent.core.benchmark import Benchmark, Scores, Task
 from localagent.core.episode import Episode
@@ -58,6 +59,10 @@ class Run:
         world = custom_world(name) if name in (CUSTOM, TOOL_RUN) else world_of(name)
         assert world.benchmark
         return world.benchmark
+
+    @property
+    def mean_reward(self) -> float:
+        return fmean(result.episode.result.reward or 0.0 for result in self.results)
 
     def is_correct(self, result: Result) -> bool:
         return result.scores.get(self.benchmark.headline) == 1

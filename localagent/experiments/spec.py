@@ -14,7 +14,7 @@ from localagent.core.settings import Chosen, Settings, layered
 from localagent.core.world import World
 from localagent.envs import benchmarks, world_of
 from localagent.envs.custom import CUSTOM, custom_world
-from localagent.experiments.manifest import Inputs, Manifest, describe
+from localagent.experiments.manifest import Inputs, Manifest, Taught, describe
 from localagent.experiments.sampling import stratified
 from localagent.llm.spec import ModelSpec
 from localagent.retrieval.corpus import as_recorded
@@ -44,6 +44,7 @@ class RunSpec:
     sample: int | None = None
     published: float | None = None
     reuse: dict[str, Path] = field(default_factory=dict)
+    taught: Taught | None = None
 
     @property
     def is_custom(self) -> bool:
@@ -155,6 +156,7 @@ class RunSpec:
             tasks=tasks,
             **({} if self.published is None else {"published": self.published}),
             data_hash=data_hash,
+            taught=self.taught,
             records=world.settings,
             libraries=self.benchmark.libraries,
         )

@@ -9,6 +9,8 @@ _FROZEN = {
     ("household", 1): "localagent.stored.household_notes:compact",
     ("shop", 1): "localagent.stored.shop_notes:compact",
     ("cooking", 1): "localagent.stored.cooking_notes:compact",
+    ("cooking", 2): "localagent.stored.textworld_notes:compact",
+    ("textworld", 2): "localagent.stored.textworld_notes:compact",
 }
 
 

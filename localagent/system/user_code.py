@@ -7,7 +7,8 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from itertools import count
 from pathlib import Path
 from types import ModuleType
@@ -87,6 +88,29 @@ def load_function(reference: str, folder: Path) -> Callable[..., Any]:
 def load_once(reference: str) -> Callable[..., Any]:
     """For a function that every task calls. `reference` must be absolute."""
     return load_function(reference, Path())
+
+
+@dataclass(frozen=True)
+class Named:
+    """A function that can be sent to another process, which loads it for itself."""
+
+    reference: str
+    folder: Path
+
+    @cached_property
+    def function(self) -> Callable[..., Any]:
+        return load_function(self.reference, self.folder)
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self.function(*arguments, **keywords)
+
+    def __reduce__(self) -> tuple[Callable[[str, Path], "Named"], tuple[str, Path]]:
+        return _received, (self.reference, self.folder.absolute())
+
+
+@cache
+def _received(reference: str, folder: Path) -> Named:
+    return Named(reference, folder)
 
 
 def fault_in(error: Exception) -> str:

@@ -6,30 +6,35 @@ resumes, and a recipe with a changed or added round keeps the rounds before it.
 
 import hashlib
 import json
-import random
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 
 from localagent.agents.policies import ModelPolicy
-from localagent.agents.prompt import PROMPT_FORMAT, Prompting
-from localagent.core.environment import Briefing, Environment, Shortening, briefing_of
+from localagent.agents.prompt import PROMPT_FORMAT
+from localagent.core.benchmark import Task
+from localagent.core.environment import Briefing, Environment, briefing_of
 from localagent.core.errors import LocalAgentError
 from localagent.core.policy import Policy, Watcher
 from localagent.core.settings import Chosen, derive_seed, layered
 from localagent.envs import WORLDS, world_named
-from localagent.llm.adapter import Adapter, Base, Card, Figures, find_adapter, shipped
+from localagent.llm.adapter import Adapter, Card, Figures, find_adapter, shipped
 from localagent.llm.catalogue import catalogue, find_model
 from localagent.llm.header import weights_sha256
 from localagent.llm.model import LlamaModel
 from localagent.questions.environment import CLAIM
+from localagent.retrieval.corpus import Corpus
+from localagent.system.crew import Crew
 from localagent.system.files import sha256_of, stamp
-from localagent.system.journal import append_to_journal, read_journal
 from localagent.system.progress import Progress, quietly
-from localagent.system.user_code import code_hash, load_function
+from localagent.system.user_code import Named, code_hash
 from localagent.teaching.answering import answering
-from localagent.teaching.demonstrations import Demonstration, demonstrate, from_run, slipping
+from localagent.teaching.cards import card_for
+from localagent.teaching.demonstrations import Demonstration, from_run
+from localagent.teaching.own_play import NO_POINT
+from localagent.teaching.playing import Game, Playing, gathered, kept_in, with_earlier
 from localagent.teaching.questions import (
     data_files,
     drawn_tasks,
@@ -38,12 +43,11 @@ from localagent.teaching.questions import (
     pooled_corpus,
 )
 from localagent.teaching.recipe import Round, read_recipe, recipe_table, shipped_recipes
-from localagent.teaching.sequences import batches, packed, sequences
+from localagent.teaching.sequences import ordered, sequences
 from localagent.teaching.threads import one_a_thread
 from localagent.teaching.training import OutOfTime, Training, workplace
 
-Lessons = tuple[int, Iterator[list[Demonstration]]]
-"""How many a round has, and those of them that are still to be gathered."""
+_ALONE = Crew()
 
 
 def teach(
@@ -52,10 +56,12 @@ def teach(
     minutes: float | None = None,
     data: Path | None = None,
     progress: Progress = quietly,
+    crew: Crew = _ALONE,
 ) -> Card:
     """Write the adapter to `out`, and return its card.
 
-    `minutes` overrides the recipe's budget, and `data` the folder of its data files.
+    `minutes` overrides the recipe's budget, and `data` the folder of its data files. The
+    `crew` plays the rounds' tasks.
     """
     table, path = recipe_table(recipe)
     settings = table.get("settings")
@@ -64,7 +70,7 @@ def teach(
         from localagent.teaching.aiso.course import teach_aiso
 
         return teach_aiso(table, path, data or path.parent, out, minutes, progress)
-    course = _Course(recipe, minutes, data, progress)
+    course = _Course(recipe, minutes, data, progress, crew)
     if course.start and course.start.path.resolve() == out.resolve():
         raise LocalAgentError(f"The recipe starts from {out}, which would be lost. Change --out.")
     with workplace(out) as work:
@@ -73,11 +79,11 @@ def teach(
 
 class _Course:
     def __init__(
-        self, name: str, minutes: float | None, data: Path | None, progress: Progress
+        self, name: str, minutes: float | None, data: Path | None, progress: Progress, crew: Crew
     ) -> None:
         self.recipe, self.rounds, self.folder = read_recipe(name)
         recipe, self.data, self.progress = self.recipe, data or self.folder, progress
-        self._minutes = minutes
+        self._minutes, self.crew = minutes, crew
         self.training = Training(recipe.minutes if minutes is None else minutes, progress)
         self.start = None
         if (start := recipe.start) and not self._first_stage:
@@ -96,14 +102,16 @@ class _Course:
             names = {one.environment or recipe.environment for one in self.rounds}
             given = {"data": self._data_folder(recipe.data)} if recipe.data else {}
             self.makers = {
-                name: partial(load_function(name, self.folder), **given)
+                name: partial(Named(name, self.folder), **given)
                 for name in {recipe.environment, *names}
             }
             own = briefing_of(first := self.makers[recipe.environment](0))
-            plays = any(one.tasks and not one.questions for one in self.rounds)
+            plays = any(one.tasks and not (one.questions or one.tries) for one in self.rounds)
             if plays and not (recipe.teacher or hasattr(first, "teacher")):
-                raise LocalAgentError(f"{name} has `tasks` to play, so name a `teacher`.")
-        self.teacher = load_function(recipe.teacher, self.folder) if recipe.teacher else None
+                raise LocalAgentError(
+                    f"{name} has `tasks` to play, so name a `teacher`, or give the rounds `tries`."
+                )
+        self.teacher = Named(recipe.teacher, self.folder) if recipe.teacher else None
         named = [recipe.environment, recipe.teacher, *(one.environment for one in self.rounds)]
         self.code = {name: code_hash(name, self.folder) for name in named if name}
         self.carried = dict(recipe.settings)
@@ -126,7 +134,7 @@ class _Course:
             made = work / f"{stage}.gguf"
             card = find_adapter(made).card if made.exists() else None
             if not (card and card.training and card.training.complete):
-                card = teach(stage, made, self._minutes, self.data, self.progress)
+                card = teach(stage, made, self._minutes, self.data, self.progress, self.crew)
             if not (card.training and card.training.complete):
                 raise LocalAgentError(f"Time ran out in the stage {stage}. Run it again to go on.")
             self.start = find_adapter(made)
@@ -156,29 +164,34 @@ class _Course:
         return card
 
     def _gather(self, number: int, one: Round) -> list[Demonstration]:
-        journal = self._file(number, "jsonl")
-        done = len(read_journal(journal))
-        total, lessons = (self._asked if one.questions else self._played)(number, one, done)
-        for count, lesson in enumerate(lessons, done + 1):
-            append_to_journal(journal, [demonstration.to_json() for demonstration in lesson])
-            self.progress(f"Round {number + 1}: demonstrating", count, total)
-            self.training.check_time()
-        shown = [
-            Demonstration.from_json(record) for line in read_journal(journal) for record in line
-        ]
+        journal, label = self._file(number, "jsonl"), f"Round {number + 1}: playing"
+        asked = self._questions(number, one) if one.questions else None
+        total = one.tasks if asked is None else len(asked[0])
+        lessons = partial(self._played, number, one)
+        if asked:
+            lessons = partial(self._answered, number, one, *asked)
+        shown = [*chain(*gathered(journal, label, total, lessons, self.training))]
+        self._file(number, "gguf").unlink(missing_ok=True)
         if one.questions and one.environment:  # Its tasks cost little, so they are not kept.
-            rehearsal = replace(one, student_mistakes=0)
-            shown += [d for lesson in self._played(number, rehearsal, 0)[1] for d in lesson]
-        return shown + [d for run in one.runs for d in self.recorded[run].demonstrations]
+            shown += chain(*self._played(number, replace(one, student_mistakes=0), 0))
+        shown += [d for run in one.runs for d in self.recorded[run].demonstrations]
+        journals = [self._file(n, "jsonl") for n in range(number) if one.earlier_share]
+        earlier = [d for journal in journals for d in chain(*kept_in(journal))]
+        seed = derive_seed(self.recipe.seed, number, "earlier")
+        return with_earlier(shown, earlier, one.earlier_share, seed)
 
-    def _asked(self, number: int, one: Round, done: int) -> Lessons:
+    def _questions(self, number: int, one: Round) -> tuple[list[Task], Corpus]:
         files = limited_files(one.questions or [], one.limits or {}, self.data)
         pages = data_files(one.pages or [], self.data)
         corpus = pooled_corpus([*files], pages, self.work, self.progress)
-        seed = derive_seed(self.recipe.seed, number)
-        tasks = drawn_tasks(files, corpus, seed, one.misled or 0)
-        tasks = tasks if one.environment else tasks[: one.tasks or None]
-        adapter = self._exported() if one.student_mistakes and done < len(tasks) else None
+        tasks = drawn_tasks(files, corpus, derive_seed(self.recipe.seed, number), one.misled or 0)
+        return tasks if one.environment else tasks[: one.tasks or None], corpus
+
+    def _answered(
+        self, number: int, one: Round, tasks: list[Task], corpus: Corpus, done: int
+    ) -> Iterator[list[Demonstration]]:
+        seed, errs = derive_seed(self.recipe.seed, number), one.needs_student and tasks[done:]
+        adapter = Adapter(self._exported(number)) if errs else None
         model = one_a_thread(lambda: LlamaModel(self.base.path, adapter, threads=1))
 
         def student(task: Environment) -> Policy | None:
@@ -186,15 +199,15 @@ class _Course:
                 return None
             return ModelPolicy(model(), briefing_of(task), self.settings, seed, Watcher())
 
-        return len(tasks), answering(
-            tasks[done:], corpus, self.settings, student, one.student_mistakes
-        )
+        return answering(tasks[done:], corpus, self.settings, student, one.student_mistakes)
 
-    def _played(self, number: int, one: Round, done: int) -> Lessons:
-        errs = one.student_mistakes and done < one.tasks
-        model = LlamaModel(self.base.path, self._exported()) if errs else None
-        seeds = (derive_seed(self.recipe.seed, number, task) for task in range(done, one.tasks))
-        return one.tasks, (self._show(seed, one, model) for seed in seeds)
+    def _played(self, number: int, one: Round, done: int) -> Iterator[list[Demonstration]]:
+        seeds = [derive_seed(self.recipe.seed, number, task) for task in range(done, one.tasks)]
+        name = one.environment or self.recipe.environment or ""
+        games = [Game(partial(self.makers[name], seed), seed) for seed in seeds]
+        student = self._exported(number) if one.needs_student and games else None
+        playing = Playing(one, self.settings, self.base.path, student, self.teacher)
+        return playing.lessons(games, self.crew)
 
     def _data_folder(self, name: str) -> Path:
         if self.data.name == name:
@@ -209,19 +222,6 @@ class _Course:
     def _question_files(self, one: Round) -> list[Path]:
         return data_files([*(one.questions or []), *(one.pages or [])], self.data)
 
-    def _show(self, seed: int, one: Round, model: LlamaModel | None) -> list[Demonstration]:
-        task = self.makers[one.environment or self.recipe.environment or ""](seed)
-        teacher: Policy = self.teacher or task.teacher
-        # A student's urge to repeat itself is a mistake to correct, so the guard must not hide it.
-        lesson = (task, teacher, replace(self.settings, repeats=True), self.method)
-        if model is None:
-            slips = slipping(teacher, one.slips, seed)
-            return [demonstrate(*lesson, slips, self.settings.max_steps)]
-        student = ModelPolicy(model, briefing_of(task), self.settings, seed, Watcher())
-        corrected = demonstrate(*lesson, student, one.student_mistakes)
-        # The teacher's own game shows what was right at the point of the first mistake.
-        return [corrected] if all(corrected.taught) else [corrected, demonstrate(*lesson)]
-
     def _train(self, number: int, one: Round, demonstrations: list[Demonstration]) -> None:
         data = []
         for shown in demonstrations:
@@ -229,22 +229,23 @@ class _Course:
             if briefing.name == "questions" and shown.attempt.task.startswith(CLAIM):
                 briefing = world_named("claims").briefing(self.carried)
             data += sequences(shown, briefing, self.settings, self.base)
+        if not data and one.student_mistakes:
+            return  # It made no mistake.
         if not data:
+            remedy = "The teacher must give actions that match the environment's verbs."
             raise LocalAgentError(
-                f"Round {number + 1} has no step to learn. The teacher must give actions that "
-                "match the environment's verbs."
+                f"Round {number + 1} has no step to learn. {NO_POINT if one.tries else remedy}"
             )
-        rng = random.Random(derive_seed(self.recipe.seed, number, "order"))
-        data = packed(data, one.pack, rng) if one.pack else data
-        order = [batch for _ in range(one.epochs) for batch in batches(data, rng)]
+        order = ordered(data, one, derive_seed(self.recipe.seed, number, "order"))
         save = partial(self.student.learner.save, self._file(number, "pt"))
         label = f"Round {number + 1}: training"
         self.training.run(label, order, one.learning_rate, self.student.learn, save)
 
-    def _exported(self) -> Adapter:
-        path = self.work / "student.gguf"
-        self.student.export(path, self._card().model_dump())
-        return Adapter(path)
+    def _exported(self, number: int) -> Path:
+        self.student.export(
+            path := self._file(number, "gguf").absolute(), self._card().model_dump()
+        )
+        return path
 
     def _file(self, number: int, suffix: str) -> Path:
         """Round `number`'s file. The user's own code and runs are part of its hash."""
@@ -271,20 +272,11 @@ class _Course:
         return [weights_sha256(self.base.path), prompts, [stamp(file)[1:] for file in files]]
 
     def _card(self, training: Figures | None = None) -> Card:
-        named = self.settings.by_name(Prompting, Shortening)
         asked = [self.data / name for one in self.rounds for name in one.questions or []]
         known = self.start.card.also if self.start and self.start.card else []
-        return Card(
-            base=Base(name=self.recipe.base, fingerprint=self.base.header.fingerprint),
-            prompt_format=PROMPT_FORMAT,
-            environment=self.briefing.name,
-            also=["claims"] if any(map(holds_claims, asked)) else known,
-            notes_version=named["notes_version"],
-            settings={name: named[name] for name in ("compaction", "labels", "strategy")}
-            | self.carried,
-            recipe=asdict(self.recipe),
-            training=training,
-        )
+        card = card_for(self.recipe, self.base, self.briefing.name, self.settings, self.carried)
+        also = ["claims"] if any(map(holds_claims, asked)) else known
+        return card.model_copy(update={"also": also, "training": training})
 
 
 def _only_search(shown: set[str], named: str | None) -> str:

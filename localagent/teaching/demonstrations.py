@@ -8,19 +8,23 @@ from typing import Any
 from localagent.agents.loop import run_attempt
 from localagent.core.answers import is_false_match
 from localagent.core.environment import Environment
-from localagent.core.episode import METHODS, Attempt, acts, thinks
+from localagent.core.episode import METHODS, Attempt, Step, acts, thinks
 from localagent.core.errors import LocalAgentError
-from localagent.core.policy import Decision, Mistake, Options, Policy
+from localagent.core.policy import Commitment, Decision, Mistake, Options, Policy
 from localagent.core.settings import Settings
 from localagent.core.validate import from_stored
 
 
 @dataclass(frozen=True)
 class Demonstration:
-    """A step that is not `taught` is a mistake: the student reads it, and learns what follows."""
+    """A step that is not `taught` is a mistake: the student reads it, and learns what follows.
+
+    `corrections` gives the teacher's own step for each number at which the student chose another.
+    """
 
     attempt: Attempt
     taught: tuple[bool, ...]
+    corrections: tuple[tuple[int, Step], ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -35,37 +39,50 @@ def demonstrate(
     teacher: Policy,
     settings: Settings,
     method: str,
-    learner: Policy | None = None,
+    student: Policy | None = None,
     mistakes: int = 0,
 ) -> Demonstration:
-    """The teacher plays. `learner` may overrule it `mistakes` times, and the teacher recovers."""
+    """The teacher plays. The `student` may overrule it `mistakes` times, and the teacher recovers.
+
+    After two mistakes running, the teacher takes the next step, so that the game moves on.
+    """
     taught: list[bool] = []
-    deliberate: list[bool] = []
+    corrections: list[tuple[int, Step]] = []
 
     def decide(attempt: Attempt, options: Options) -> Decision | None:
         right = teacher(attempt, options)
         if right is None:
             return None
-        tried = learner(attempt, options) if learner and taught.count(False) < mistakes else None
-        taught.append(tried is None or tried.action == right.action)
-        deliberate.append(isinstance(right, Mistake))
-        return right if taught[-1] else tried
+        may_err = len(corrections) < mistakes and taught[-2:] != [False, False]
+        tried = student(attempt, options) if student and may_err else None
+        if tried is None or _agrees(tried, right):
+            taught.append(not isinstance(right, Mistake))
+            return right
+        if not isinstance(right, Mistake):
+            corrections.append((len(taught), Step(right.thought, right.action, "")))
+        taught.append(False)
+        return tried
 
     attempt = run_attempt(environment, decide, replace(settings, force_answer=False), method)
-    marks = zip(taught, deliberate, attempt.steps, strict=True)
-    kept = [wanted and not mistaken and step.well_formed for wanted, mistaken, step in marks]
-    return Demonstration(attempt, tuple(kept))
+    kept = (wanted and step.well_formed for wanted, step in zip(taught, attempt.steps, strict=True))
+    return Demonstration(attempt, tuple(kept), tuple(corrections))
+
+
+def _agrees(tried: Decision, right: Decision) -> bool:
+    same_course = tried.thought == right.thought or not isinstance(right, Commitment)
+    return tried.action == right.action and same_course
 
 
 def slipping(teacher: Policy, chance: float, seed: int) -> Policy:
-    """A learner that now and then follows the right thought with a random valid action."""
+    """A teacher that now and then follows the right thought with a random valid action."""
     rng = random.Random(seed)
 
     def decide(attempt: Attempt, options: Options) -> Decision | None:
         right = teacher(attempt, options)
         if right is None or not options.admissible or rng.random() >= chance:
-            return None
-        return replace(right, action=rng.choice(options.admissible))
+            return right
+        action = rng.choice(options.admissible)
+        return right if action == right.action else Mistake(right.thought, action)
 
     return decide
 

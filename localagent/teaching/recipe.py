@@ -31,6 +31,17 @@ class Round:
     pages: list[str] | None = None
     limits: dict[str, int] | None = None
     misled: float | None = None
+    tries: int | None = None
+    earlier: float | None = None
+
+    @property
+    def needs_student(self) -> bool:
+        return bool(self.tries or self.student_mistakes)
+
+    @property
+    def earlier_share(self) -> float:
+        """Own play is narrow, so by default it has an earlier lesson for each new one."""
+        return float(bool(self.tries)) if self.earlier is None else self.earlier
 
 
 @dataclass(frozen=True)
@@ -84,7 +95,15 @@ def read_recipe(name: str) -> tuple[Recipe, list[Round], Path]:
                 f"{where} has nothing to learn from. Give it `tasks`, `runs` or `questions`."
             )
         if one.tasks and not one.questions and not recipe.environment:
-            raise LocalAgentError(f"{where} has `tasks`, so name an `environment` and a `teacher`.")
+            raise LocalAgentError(f"{where} has `tasks`, so name an `environment`.")
+        if one.tries is not None and (one.tries < 1 or one.questions or not one.tasks):
+            raise LocalAgentError(f"{where} needs `tries` of 1 or more, `tasks`, and no questions.")
+        if one.tries and (one.slips or one.student_mistakes):
+            raise LocalAgentError(
+                f"{where} has `tries`, so no teacher plays. Leave out slips and student_mistakes."
+            )
+        if not 0 <= one.earlier_share <= 100:
+            raise LocalAgentError(f"{where} needs `earlier` from 0 to 100.")
         if one.epochs < 1 or not 0 < one.learning_rate < 1 or not 0 <= one.slips < 1:
             raise LocalAgentError(
                 f"{where} needs epochs of 1 or more, and a learning_rate and slips between 0 and 1."

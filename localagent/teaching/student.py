@@ -6,7 +6,6 @@ second download and the student learns on the numbers that it will be used with.
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -58,13 +57,15 @@ class Student:
 
     def logits(self, sequence: Sequence) -> Any:
         """The logits that predict each of its targets, and no others."""
-        bounds = pairwise([*sequence.starts, len(sequence.tokens)])
-        # Where the positions start again, transformers masks out all that came before.
-        places = [place for start, end in bounds for place in range(end - start)]
+        parents, places = sequence.parents, list[int]()
+        for parent in parents:
+            places.append(0 if parent is None else places[parent] + 1)
         ids, positions = torch.tensor([[sequence.tokens], [places]], device=self.device)
+        is_plain = places[-1] == len(places) - 1
+        mask = None if is_plain else _ancestors(parents).to(self.device)
         with self._precision():
-            read = self._llama.model(ids, position_ids=positions, use_cache=False)
-            before = read.last_hidden_state[0, [target - 1 for target in sequence.targets]]
+            read = self._llama.model(ids, mask, position_ids=positions, use_cache=False)
+            before = read.last_hidden_state[0, [parents[target] for target in sequence.targets]]
             return self._llama.lm_head(before).float()
 
     def learn(self, batch: list[Sequence], learning_rate: float) -> float:
@@ -108,6 +109,16 @@ class Student:
             if half[0] == "b" and (heads := _rotated_heads(layer, config)):
                 values = values[np.argsort(rotary_order(len(values), heads))]
             weight.data.copy_(torch.from_numpy(values))
+
+
+def _ancestors(parents: list[int | None]) -> Any:
+    """An attention mask, in which a token sees itself and all that its parent sees."""
+    mask = np.full((len(parents), len(parents)), -np.inf, np.float32)
+    for place, parent in enumerate(parents):
+        if parent is not None:
+            mask[place] = mask[parent]
+        mask[place, place] = 0
+    return torch.from_numpy(mask)[None, None]
 
 
 def _rotated_heads(layer: str, config: Any) -> int | None:

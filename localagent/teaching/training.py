@@ -16,7 +16,9 @@ from localagent.system.progress import Progress
 
 CHECKPOINT_SECONDS = 60
 _WARM_UP = 20
-_HASHED_NAME = re.compile(r"(round-\d+|heads|reader|pages)-[0-9a-f]{12}(\.\w+)?|.+\.gguf\.work")
+_HASHED_NAME = re.compile(
+    r"(round-\d+|heads|reader|pages|practice|scores)-[0-9a-f]{12}(\.\w+)?|.+\.gguf\.work"
+)
 
 
 class OutOfTime(Exception):
@@ -55,7 +57,7 @@ class Training:
     """`position` says how far it has come, and is saved with each checkpoint."""
 
     def __init__(self, minutes: float | None, progress: Progress) -> None:
-        self._since, self._progress = time.monotonic(), progress
+        self._since, self.progress = time.monotonic(), progress
         self._deadline = math.inf if minutes is None else self._since + 60 * minutes
         self.position: dict[str, Any] = {
             "step": 0,
@@ -86,7 +88,7 @@ class Training:
             position |= {"step": step + 1, "loss": mean, "finished": step + 1 == total}
             position["sequences"] += len(batches[step])
             position["tokens"] += sum(len(item.tokens) for item in batches[step])
-            self._progress(f"{label} | loss {mean:.4f}", step + 1, total)
+            self.progress(f"{label} | loss {mean:.4f}", step + 1, total)
             now = time.monotonic()
             if position["finished"] or now > min(saved + CHECKPOINT_SECONDS, self._deadline):
                 position["seconds"] += now - self._since

@@ -1,5 +1,6 @@
 """`play --goal`: a person's own chore or request, which nothing scores."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -29,17 +30,33 @@ def test_the_agent_says_when_it_is_done_and_the_changes_are_listed(cli, script):
 def test_an_agent_that_runs_out_of_steps_is_not_called_done(cli, script):
     model = script(f"goal: {CHORE.sentence} > begin", "look")
     result = cli("play", "--goal", WORDS, *model, "--max-steps", 1)
-    assert result.out.endswith("The agent did not finish: max_steps.\n  Nothing changed.\n")
+    assert f'Left undone: The agent did not finish "{CHORE.sentence}": max_steps.' in result.out
+    assert result.out.endswith("  Nothing changed.\n")
+
+
+def test_each_chore_is_done_or_said_to_be_left(cli, script):
+    second, beyond = "put a pillow in sofa", "put a dog in sofa"
+    readings = [
+        f"goal: {CHORE.sentence} > also",
+        f"goal: {beyond} > also",
+        f"goal: {second} > begin",
+    ]
+    reply = cli(
+        "play", "--goal", "Three chores.", *script(*readings, "finish", "finish"), "--json"
+    ).json
+    assert reply["done"] == [CHORE.sentence, second]
+    (left,) = reply["left"]
+    assert re.search(r"no dog to carry. It has: alarmclock, .*, pillow, ", left)
 
 
 @pytest.mark.parametrize(
     ("step", "message"),
     [
-        ("refuse", "beyond the house"),
+        ("refuse", "beyond the house. It has these things: alarmclock, "),
         ("begin", "did not restate"),
-        ("goal: put a hot book in sofa > begin", "cannot heat the book"),
+        ("goal: put a hot book in sofa > begin", "cannot heat the book. They can heat: apple, "),
         ("goal: put a dog in sofa > begin", "no dog to carry"),
-        ("goal: put a mug in garage > begin", "no garage"),
+        ("goal: put a mug in garage > begin", "no garage to put things in. It has: armchair, "),
     ],
 )
 def test_a_goal_beyond_the_house_is_one_clear_error(cli, script, step, message):

@@ -1,5 +1,6 @@
 """The notes that every TextWorld game shares, their teacher, and its lessons."""
 
+import random
 import re
 
 import pytest
@@ -8,9 +9,12 @@ from support import STORIES
 from localagent import Attempt, Step, TextWorld
 from localagent.agents.loop import run_attempt
 from localagent.core.settings import Settings
-from localagent.envs.textworld.lessons.course import any_game, busy_kitchen, searching_game
+from localagent.envs.textworld.lessons import any_game
 from localagent.envs.textworld.notes import compact
 from localagent.envs.textworld.teacher import teach_textworld
+from localagent.envs.textworld.tidying import Tidier
+from localagent.envs.textworld.untidy import untidy_house
+from localagent.teaching.demonstrations import demonstrate, slipping
 
 LONG = Settings(max_steps=100)
 HALL = """-= Hall =-
@@ -47,14 +51,22 @@ def test_what_is_carried_scored_and_seen_is_remembered():
     read = "Ingredients:\negg\nsock\nbanana"
     _, hands, _, recipe = notes(("take egg", taken), ("go east", ATTIC), ("examine book", read))
     assert hands == "carrying egg +1"
-    assert recipe == "Ingredients:\negg (carried)\nsock (hall)\nbanana"
+    assert recipe == "1 Ingredients:\n2 egg (carried)\n3 sock (hall)\n4 banana"
+
+
+def test_a_failed_action_recalls_where_its_things_were_seen():
+    unseen = "You can't see any such thing."
+    *_, away, unknown = notes(
+        ("go east", ATTIC), ("put sock on shelf", unseen), ("eat pie", unseen)
+    )
+    assert (away, unknown) == (f"{unseen} sock (hall) shelf (hall)", unseen)
 
 
 @pytest.mark.parametrize("kind", STORIES)
 def test_the_teacher_wins_each_kind_and_the_notes_hold_only_words_that_were_printed(stories, kind):
     attempt = run_attempt(TextWorld(stories / f"{kind}.z8"), teach_textworld, LONG)
     assert attempt.reward == 1
-    printed = "new behind carrying nothing done here carried floor"
+    printed = "new behind carrying nothing done here carried floor no exit"
     texts = [attempt.task, *(step.observation for step in attempt.steps)]
     for text, note in zip(texts, compact(attempt, "notes"), strict=True):
         printed += f" {text.lower()}"
@@ -69,11 +81,20 @@ def test_the_notes_do_not_depend_on_the_goal(stories):
     assert compact(other, "notes")[1:] == compact(attempt, "notes")[1:]
 
 
-@pytest.mark.parametrize("lesson", [any_game, searching_game, busy_kitchen])
-def test_a_lesson_is_the_same_for_its_seed_and_its_teacher_comes_to_an_end(lesson):
-    for seed in range(30):
-        lessons = lesson(seed), lesson(seed)
-        first, second = (run_attempt(one, one.teacher, LONG) for one in lessons)
-        assert [step.action for step in first.steps] == [step.action for step in second.steps]
-        assert first.stop_reason == "gave_up", first.steps[-3:]
-        assert all(step.well_formed for step in first.steps)
+@pytest.mark.parametrize("seed", range(4))
+def test_a_lessons_teacher_wins_though_it_slips(seed):
+    lesson = any_game(seed)
+    shown = demonstrate(lesson, slipping(lesson.teacher, 0.05, seed), LONG, "react")
+    assert shown.attempt.reward == 1
+    assert all(step.well_formed for step in shown.attempt.steps)
+
+
+def test_a_tidier_takes_back_what_earned_no_point_and_tries_its_next_place():
+    story, guesses = untidy_house(random.Random(3))
+    game = TextWorld(story)
+    direct = run_attempt(game, Tidier({t: places[-1:] for t, places in guesses.items()}), LONG)
+    homes = {places[-1] for places in guesses.values()}
+    detours = {thing: [min(homes - {places[-1]}), places[-1]] for thing, places in guesses.items()}
+    retried = run_attempt(game, Tidier(detours), LONG)
+    assert (direct.reward, retried.reward) == (1, 1)
+    assert sum(step.thought.startswith("no point") for step in retried.steps) == len(guesses)

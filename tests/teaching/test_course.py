@@ -29,7 +29,9 @@ rounds = [{runs = ["by-hand", "by-script"], settings = {labels = "terse"}}]
 
 
 def test_the_documented_example_teaches_a_users_own_environment(cli, pulled):
-    assert cli("teach", EXAMPLE / "recipe.toml", "--out", "lockers.gguf").status == 0
+    assert (
+        cli("teach", EXAMPLE / "recipe.toml", "--out", "lockers.gguf", "--workers", 2).status == 0
+    )
     lockers = runpy.run_path(EXAMPLE / "lockers.py")["Lockers"]
     agent = Agent("smollm2-135m", "lockers.gguf")
     assert sum(agent.run(lockers(seed)).won for seed in range(10)) >= 8
@@ -59,6 +61,13 @@ def test_a_stopped_course_resumes_to_the_same_weights(pulled, monkeypatch):
     assert all(np.array_equal(a.data, b.data) for a, b in zip(*tensors, strict=True))
 
 
+def test_own_play_needs_no_teacher_and_mixes_in_earlier_lessons(pulled):
+    shutil.copy(EXAMPLE / "lockers.py", ".")
+    head = f'base = "smollm2-135m"\nlayers = 1\n{OTHER_TASKS}\nsettings = {{strategy = "act"}}\n'
+    Path("r.toml").write_text(head + "rounds = [{tasks = 3, tries = 2}, {tasks = 2, tries = 2}]")
+    assert course.teach("r.toml", Path("own.gguf")).training.sequences == 3 + 2 + 2
+
+
 def test_a_persons_won_games_and_a_runs_successes_are_taught(cli, pulled, monkeypatch):
     steps = run_attempt(Household.generated("put"), teach_household, Settings(max_steps=50)).steps
     for typed in ("".join(f"{step.thought} > {step.action}\n" for step in steps), "look\nquit\n"):
@@ -66,7 +75,7 @@ def test_a_persons_won_games_and_a_runs_successes_are_taught(cli, pulled, monkey
         cli("play", "--human", "--task", "put", "--save", "by-hand")
     cli("eval", "alfworld", "--generated", 1, "--policy", "teacher", "--out", "by-script")
     Path("mine.toml").write_text(FROM_RUNS)
-    assert cli("teach", "mine.toml", "--json").json["training"]["sequences"] == 2
+    assert cli("teach", "mine.toml", "--workers", 1, "--json").json["training"]["sequences"] == 2
     card = find_adapter("mine.gguf").card
     assert (card.environment, card.settings["labels"]) == ("household", "terse")
 
@@ -79,6 +88,11 @@ def test_a_persons_won_games_and_a_runs_successes_are_taught(cli, pulled, monkey
         ("base = 'x'\nrounds = [{tasks = 3}]", "name an `environment`"),
         ("base = 'x'\nrounds = [{task = 3}]", "unknown key 'task'"),
         ("base = 'x'\nrounds = [{runs = ['r'], settings = 3}]", "settings is 3"),
+        ("base = 'x'\nenvironment = 'e'\nrounds = [{tasks = 1, tries = 0}]", "`tries` of 1"),
+        (
+            "base = 'x'\nenvironment = 'e'\nrounds = [{tasks = 1, tries = 1, slips = 0.1}]",
+            "no teacher",
+        ),
         ("format = 2", "Upgrade localagent"),
     ],
 )
@@ -89,7 +103,7 @@ def test_a_bad_recipe_is_refused(text, message):
 
 
 def test_a_start_that_ships_only_as_a_recipe_is_taught_first(pulled, monkeypatch):
-    assert read_recipe("household")[0].start in {*course.shipped_recipes()} - {*course.shipped()}
+    assert read_recipe("questions")[0].start in {*course.shipped_recipes()} - {*course.shipped()}
     shutil.copy(EXAMPLE / "lockers.py", ".")
     recipe = "layers = 1\n" + (EXAMPLE / "recipe.toml").read_text().replace("= 40", "= 1")
     Path("stage").write_text(recipe)

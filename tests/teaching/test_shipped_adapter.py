@@ -36,7 +36,7 @@ def test_its_card_and_its_weights_agree_with_the_shipped_recipe(name):
         asked = asked.changed(search="links")
     assert carried.by_name(*all_records()) == asked.by_name(*all_records())
     assert adapter.card.training.complete
-    unpacked = [one.get("tasks", 0) for one in rounds if "pack" not in one]
+    unpacked = [one.get("tasks", 0) for one in rounds if one.keys().isdisjoint(("pack", "earlier"))]
     assert adapter.card.training.sequences >= sum(unpacked)
     assert adapter.path.stat().st_size <= 10_000_000
 
@@ -70,3 +70,9 @@ def test_it_follows_a_persons_goal_and_says_when_it_is_done(cli, pulled):
     reply = cli("play", "--goal", "warm up a potato and leave it in the sink", "--json").json
     assert reply["stop_reason"] == "finished"
     assert any(re.match(r"potato \d: heated.* to sinkbasin 1", line) for line in reply["changes"])
+
+
+def test_it_does_both_of_two_chores(cli, pulled):
+    goal = "put a pillow on the sofa, then wash a mug and put it in the cabinet"
+    changes = " ".join(cli("play", "--goal", goal, "--json").json["changes"])
+    assert re.search(r"pillow \d: moved .* to sofa .* mug \d: cleaned.* to cabinet", changes)

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import gguf
@@ -7,6 +8,9 @@ import pytest
 from support import run_with, settings_for
 
 from localagent import Agent, Household, LocalAgentError, Wikipedia
+from localagent.core.environment import Briefing
+from localagent.core.episode import Attempt, Step
+from localagent.core.settings import Settings
 from localagent.llm.adapter import find_adapter
 from localagent.llm.context import Context, Span
 from localagent.llm.model import LlamaModel
@@ -80,6 +84,28 @@ def test_a_student_that_starts_from_an_adapter_has_its_weights_and_keeps_a_pack_
     (pack,) = packed([alone, alone], 24, random.Random(0))
     with torch.no_grad():
         assert torch.allclose(student.logits(pack), student.logits(alone).repeat(2, 1), atol=0.01)
+
+
+def test_a_correction_is_learnt_as_if_it_stood_in_the_mistakes_place(model):
+    torch = pytest.importorskip("torch")
+    pytest.importorskip("peft")
+    from localagent.teaching.student import Student
+
+    wrong, right = Step("hm", "go west", "A wall."), Step("the door", "go east", "A hall.")
+    mended = Demonstration(Attempt("Leave.", steps=(wrong, right)), (False, True), ((0, right),))
+    apart = [
+        replace(mended, corrections=()),
+        Demonstration(Attempt("Leave.", steps=(right,)), (True,)),
+    ]
+    forked, *plain = (sequences(one, Briefing(), Settings(), model)[0] for one in (mended, *apart))
+    (pack,) = packed([forked, forked], 999, random.Random(0))
+    student = Student(model.path, rank=2, seed=0)
+    with torch.no_grad():
+        expected = torch.cat([student.logits(one) for one in plain])
+        assert torch.allclose(student.logits(pack), expected.repeat(2, 1), atol=0.01)
+    assert [forked.tokens[at] for at in forked.targets] == [
+        one.tokens[at] for one in plain for at in one.targets
+    ]
 
 
 def test_the_wrong_base_is_refused(model_path):

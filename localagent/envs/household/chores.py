@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 
 from localagent.core.episode import Step
 from localagent.envs.household.alfworld import abilities, fits
@@ -54,18 +55,31 @@ class Chore:
 
     @property
     def obstacle(self) -> str | None:
-        """Why the game's rules allow this in no room at all."""
-        if not any(self.target in kinds for kinds in fits().values()):
-            return f"the house has no {self.target} to carry"
+        """Why the game's rules allow this in no room at all, and what they do allow."""
+        target, home = self.target, self.home
+        if target not in things():
+            return f"the house has no {target} to carry. It has: {listed(things())}"
         if self.kind == "examine":
-            return None if self.home == LAMP else f"the house has no light but a {LAMP}"
-        if self.home not in fits():
-            return f"the house has no {self.home} to put things in"
-        if self.treatment and self.target not in abilities()[f"{self.treatment}able"]:
-            return f"the house's rules cannot {self.treatment} the {self.target}"
-        if self.target not in fits()[self.home]:
-            return f"the house's rules keep the {self.target} out of the {self.home}"
+            return None if home == LAMP else f"the house has no light but a {LAMP}"
+        if home not in fits():
+            return f"the house has no {home} to put things in. It has: {listed(fits())}"
+        if self.treatment and target not in (able := abilities()[f"{self.treatment}able"]):
+            can = f"They can {self.treatment}: {listed(things().intersection(able))}"
+            return f"the house's rules cannot {self.treatment} the {target}. {can}"
+        if target not in fits()[home]:
+            places = listed(place for place, kinds in fits().items() if target in kinds)
+            return f"the house's rules keep the {target} out of the {home}. It fits: {places}"
         return None
+
+
+@cache
+def things() -> frozenset[str]:
+    """The kinds of object that can be carried."""
+    return frozenset().union(*fits().values())
+
+
+def listed(kinds: Iterable[str]) -> str:
+    return ", ".join(sorted(kinds))
 
 
 def chore_in(sentence: str) -> Chore | None:

@@ -11,6 +11,7 @@ from localagent.envs.household.gamefile import Game, read_game
 from localagent.envs.household.generator import generate
 from localagent.envs.household.notes import compact
 from localagent.envs.household.state import NAME, TASK_LABEL, names_in
+from localagent.envs.household.witness import RoomWitness
 from localagent.envs.textgame import TextGame
 from localagent.system.briefings import bundled_briefing
 
@@ -49,6 +50,9 @@ class Household(TextGame):
         if self._words:
             text = f"{text.partition(TASK_LABEL)[0]}{TASK_LABEL}{self._words}"
         return replace(opening, text=text)
+
+    def _new_witness(self, opening: str) -> RoomWitness:
+        return RoomWitness(opening)
 
     def _names(self, text: str, opening: bool) -> dict[str, list[str]]:
         if opening:

@@ -1,7 +1,7 @@
 """A person's own goal, which nothing can score.
 
-The agent first reads it in the hall, where there is nothing to see. A room is then made for that
-reading, and the agent works there until it says that it has finished.
+The agent first reads it in the hall, where there is nothing to see. A room is then made for each
+chore that it reads, and the agent works there until it says that it has finished.
 """
 
 from collections.abc import Callable
@@ -9,42 +9,52 @@ from dataclasses import replace
 
 from localagent.core.actions import Action, Verb
 from localagent.core.benchmark import Selection
-from localagent.core.environment import FINISH, Environment, Observation
+from localagent.core.environment import FINISH, Environment, Errands, Observation, Unscored
 from localagent.core.episode import Attempt, Episode
 from localagent.core.errors import LocalAgentError
-from localagent.envs.household.chores import latest_reading
+from localagent.envs.household.alfworld import fits
+from localagent.envs.household.chores import Chore, listed, reading_in, things
 from localagent.envs.household.environment import Household, household_briefing
 from localagent.envs.household.generator import generate_for
 from localagent.envs.household.state import LAMP_LIT, TASK_LABEL, RoomState
 
-BEGIN, REFUSE = "begin", "refuse"
+BEGIN, ALSO, REFUSE = "begin", "also", "refuse"
+MOST_CHORES = 5
+_IN_THE_HALL = (Verb(BEGIN), Verb(ALSO), Verb(REFUSE))
 _POSSIBLE = (
     "The house can move one or two objects of a kind, clean, heat or cool one on the way, or "
-    "show one under a lamp. Give one such chore."
+    "show one under a lamp. Give such a chore."
 )
+_UNREAD = "The agent did not restate a chore. Use the household adapter, which was taught to."
 _TREATED = {"clean": "cleaned", "heat": "heated", "cool": "cooled"}
-_INSTRUCTIONS = """A person asks for a chore. Your thought must restate it in one of these forms:
+_INSTRUCTIONS = """A person asks for chores. Each thought must restate one in such a form:
 goal: put a mug in cabinet
 goal: put two pillow in sofa
 goal: put a clean soapbar in countertop
 goal: put a hot egg in diningtable
 goal: put a cool winebottle in sinkbasin
 goal: look at alarmclock under the desklamp
-Write each name as one word. The action is begin, or refuse if no form fits."""
+Write each name as one word. The action is also if another chore follows, begin after the last,
+or refuse if no form fits."""
 
 
 class Hall:
-    """One step: a thought that reads the goal, and then `begin` or `refuse`."""
+    """A step for each chore: a thought that reads it, and then `also`, `begin` or `refuse`."""
 
     def __init__(self, words: str) -> None:
-        self.task_id = words
-        self.briefing = replace(household_briefing(), instructions=_INSTRUCTIONS, examples="")
+        self.task_id, self._read, usual = words, 0, household_briefing()
+        settings = {**usual.settings, "repeats": True}  # `also` may follow `also`.
+        self.briefing = replace(usual, instructions=_INSTRUCTIONS, examples="", settings=settings)
 
     def reset(self) -> Observation:
-        return Observation(TASK_LABEL + self.task_id, (Verb(BEGIN), Verb(REFUSE)))
+        self._read = 0
+        return Observation(TASK_LABEL + self.task_id, _IN_THE_HALL)
 
     def step(self, action: Action) -> Observation:
-        return Observation("", done=True)
+        self._read += 1
+        if action.verb != ALSO or self._read == MOST_CHORES:
+            return Observation("", done=True)
+        return Observation(f"chore {self._read + 1}:", _IN_THE_HALL)
 
 
 class Errand(Household):
@@ -86,20 +96,30 @@ class Errand(Household):
         return [f"{name}: {change}" for name, change in found.items() if change]
 
 
-def errand_for(selection: Selection, run: Callable[[Environment], Episode]) -> Errand:
-    """`run` has the agent play, so it is the agent's own reading that furnishes the room."""
-    words = selection.goal or ""
+def errands_for(selection: Selection, run: Callable[[Environment], Episode]) -> Errands:
+    """`run` has the agent play, so it is the agent's own reading that furnishes each room."""
+    words, chores, left = selection.goal or "", list[Chore](), list[str]()
     steps = run(Hall(words)).steps
-    if steps and steps[-1].action == REFUSE:
-        raise LocalAgentError(f"The agent judges that goal to be beyond the house. {_POSSIBLE}")
-    if (chore := latest_reading(steps)) is None:
-        raise LocalAgentError(
-            "The agent did not restate that goal as a chore. Use the household adapter, which "
-            f"was taught to. {_POSSIBLE}"
+    for step in steps:
+        if step.action == REFUSE:
+            part = "the rest of that goal" if step is not steps[0] else "that goal"
+            has = f"It has these things: {listed(things())}. Its places are: {listed(fits())}."
+            left.append(f"The agent judges {part} to be beyond the house. {has}")
+        elif (chore := reading_in(step.thought)) is None:
+            left.append(_UNREAD)
+        elif chore.obstacle:
+            left.append(f'The agent reads "{chore.sentence}", but {chore.obstacle}.')
+        elif chore not in chores:
+            chores.append(chore)
+    if steps and steps[-1].action == ALSO:
+        left.append(f"The agent read only the first {len(steps)} chores.")
+    if not chores:
+        raise LocalAgentError(f"{left[0] if left else _UNREAD} {_POSSIBLE}")
+    parts: dict[str, Unscored] = {}
+    for chore in chores:
+        game = generate_for(chore, selection.first_seed, selection.wording).game
+        # In a room it was taught to read one chore, so of several it is given its own reading.
+        parts[chore.sentence] = Errand(
+            replace(game, words=words if len(steps) == 1 else chore.sentence)
         )
-    if chore.obstacle:
-        raise LocalAgentError(
-            f'The agent reads that goal as "{chore.sentence}", but {chore.obstacle}. {_POSSIBLE}'
-        )
-    made = generate_for(chore, selection.first_seed, selection.wording)
-    return Errand(replace(made.game, words=words))
+    return Errands(parts, tuple(left))

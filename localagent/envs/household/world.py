@@ -9,7 +9,7 @@ from localagent.core.world import RANDOM, World
 from localagent.envs.household.annotations import human_goal
 from localagent.envs.household.environment import Household, household_briefing
 from localagent.envs.household.gamefile import GAME_FILE, TASK_KINDS, read_game
-from localagent.envs.household.own_goal import errand_for
+from localagent.envs.household.own_goal import errands_for
 from localagent.envs.household.tasks import game_tasks, generated_tasks, split_folder
 from localagent.llm.catalogue import TINY_MODEL
 
@@ -53,5 +53,5 @@ HOUSEHOLD = World(
         _open, _tasks, ("data", "generated", "split", "task", "human_goals"), check=_check
     ),
     game_file=_game_file,
-    own_goal=errand_for,
+    own_goal=errands_for,
 )

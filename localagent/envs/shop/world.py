@@ -1,10 +1,12 @@
 """The shop, and WebShop as its benchmark."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from localagent.core.benchmark import Benchmark, Scores, Selection, Task, Tasks
+from localagent.core.environment import Environment, Errands
 from localagent.core.episode import Episode
 from localagent.core.errors import UsageError
 from localagent.core.settings import Settings
@@ -51,6 +53,10 @@ def _score(task: Task, episode: Episode, settings: Settings) -> Scores:
     return {"success": float(episode.won), "score": episode.result.reward or 0.0}
 
 
+def _own_goal(selection: Selection, run: Callable[[Environment], Episode]) -> Errands:
+    return Errands({selection.goal or "": Shop(selection.data, request=selection.goal)})
+
+
 SHOP = World(
     lambda chosen: shop_briefing(),
     model=TINY_MODEL,
@@ -69,5 +75,5 @@ SHOP = World(
         libraries=("rapidfuzz",),
         corrections=(_STRICTER_OPTIONS,),
     ),
-    own_goal=lambda selection, run: Shop(selection.data, request=selection.goal),
+    own_goal=_own_goal,
 )

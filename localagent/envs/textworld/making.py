@@ -30,7 +30,7 @@ _GAMES = Cache("cooking", 256 * MEGABYTE)
 
 def generated_game(kind: str, seed: int, difficulty: str | None = None) -> Story:
     difficulty = difficulty or DIFFICULTIES[kind]
-    return _cached(
+    return made_game(
         f"{kind}-{seed}", (difficulty, seed), lambda options: _make(kind, seed, difficulty, options)
     )
 
@@ -41,10 +41,11 @@ def open_story(path: Path) -> Story:
         return read_story(path)
     description = read_description(path)
     digest = hashlib.sha256(json.dumps(description).encode()).hexdigest()
-    return _cached(str(path), (digest,), lambda options: _deserialised(description, path))
+    return made_game(str(path), (digest,), lambda options: _deserialised(description, path))
 
 
-def _cached(name: str, key: tuple[Any, ...], make: Callable[[Any], Any]) -> Story:
+def made_game(name: str, key: tuple[Any, ...], make: Callable[[Any], Any]) -> Story:
+    """`make` is given TextWorld's options, and gives its game. The story is cached by `key`."""
     require_engine()
     key = version("textworld"), *key
     if kept := _GAMES.read(key):

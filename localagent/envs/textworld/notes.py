@@ -1,36 +1,56 @@
 """Shorter text for any TextWorld game, and what a player would keep on paper.
 
 `brief` keeps a room's things and exits, and numbers the goal's sentences. `notes` adds the rooms
-that lie behind each exit, what is carried, and where the things in a text were seen. Nothing here
-knows what the goal asks for, or what kind of game it is.
+that lie behind each exit, what is carried, numbers for the lines of a text, and where the things in
+a text or a failed action were seen. Nothing here knows what the goal asks for, or what kind of
+game it is.
 """
 
 import re
+from collections.abc import Callable
 from itertools import islice
 
 from localagent.core.episode import Attempt
 from localagent.envs.textworld.memory import Event, KnownWorld
-from localagent.envs.textworld.printed import goal_of
+from localagent.envs.textworld.printed import POINTS, REFUSAL, goal_of
 
 ROOMS_RECALLED = 12
-_POINTS = re.compile(r"\n?Your score has just gone up by .*")
 _SCORE = re.compile(r"\n?Score: \d+ of \d+\.$")
 
 
 def compact(attempt: Attempt, level: str) -> list[str]:
+    return noted(attempt, level, _full_note)
+
+
+def noted(
+    attempt: Attempt, level: str, write: Callable[[KnownWorld, Event, str, str, bool], str]
+) -> list[str]:
     memory, texts = KnownWorld(), []
     for action, text in [("", attempt.task), *((s.action, s.observation) for s in attempt.steps)]:
         event = memory.read(action, text)
-        reply = _POINTS.sub("", _SCORE.sub("", text))
-        note = _note(memory, event, action, reply, recalls=level != "brief")
-        texts.append(f"{note} +1" if _POINTS.search(text) else note)
+        reply = POINTS.sub("", _SCORE.sub("", text))
+        note = write(memory, event, action, reply, level != "brief")
+        texts.append(f"{note} +1" if POINTS.search(text) else note)
     if memory.rooms:
         goal = (f"{number} {line}\n" for number, line in enumerate(goal_of(attempt.task), 1))
         texts[0] = "".join(goal) + texts[0]
     return texts
 
 
-def _note(memory: KnownWorld, event: Event, action: str, reply: str, recalls: bool) -> str:
+def _full_note(memory: KnownWorld, event: Event, action: str, reply: str, recalls: bool) -> str:
+    note = plain_note(memory, event, action, reply, recalls)
+    if event == "room" and not memory.here.exits:
+        return f"{note}\nno exit"
+    if event != "other" or not recalls:
+        return note
+    if REFUSAL.match(reply):
+        return " ".join([note, *_whereabouts(memory, action)])
+    if action.startswith("examine") and len(lines := note.splitlines()) > 1:
+        return "\n".join(f"{number} {line}" for number, line in enumerate(lines, 1))
+    return note
+
+
+def plain_note(memory: KnownWorld, event: Event, action: str, reply: str, recalls: bool) -> str:
     if event == "room":
         room = memory.here
         things = ", ".join(_holder(memory, name) for name in room.holders)
@@ -61,6 +81,13 @@ def _exit(memory: KnownWorld, way: str, recalls: bool) -> str:
     if (door := memory.here.doors.get(way)) in memory.here.closed_doors:
         words.append(f"behind {door}")
     return " ".join(filter(None, words))
+
+
+def _whereabouts(memory: KnownWorld, action: str) -> list[str]:
+    """Where the things that an action names were seen, if that was in another room."""
+    names = re.split(r" (?:with|on|into|from) ", action.partition(" ")[2])
+    places, here = memory.places, memory.here.name
+    return [f"{name} ({places[name]})" for name in names if places.get(name, here) != here]
 
 
 def _with_places(memory: KnownWorld, text: str) -> str:

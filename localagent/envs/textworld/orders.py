@@ -33,7 +33,7 @@ _FORMS = [
         ("put", r"missing a grilled (?P<thing>.+)"),
     )
 ]
-_DIRECTION = re.compile(rf"(?m)^({'|'.join([*CUTS, *APPLIANCES])}) the (.+)$")
+_DIRECTION = re.compile(rf"(?m)^({'|'.join([*CUTS, *APPLIANCES])}) the (.+)")
 
 
 @dataclass(frozen=True)
@@ -58,15 +58,19 @@ def orders_in_goal(goal: list[str]) -> list[Order]:
     return orders
 
 
-def ingredients_in(recipe: str) -> list[str]:
-    return recipe.partition("Ingredients:")[2].partition("Directions:")[0].strip().splitlines()
+def ingredients_in(recipe: str) -> dict[str, int]:
+    """Each with the number of its line."""
+    listed = recipe.partition("Ingredients:")[2].partition("Directions:")[0].strip().splitlines()
+    return {line: number for number, line in enumerate(recipe.splitlines(), 1) if line in listed}
 
 
 def orders_in_recipe(recipe: str) -> list[Order]:
-    steps = [
-        Order(f"{verb} the {food}", verb, food, "knife")
-        if verb in CUTS
-        else Order(f"{verb} the {food}", "cook", food, APPLIANCES[verb])
-        for verb, food in _DIRECTION.findall(recipe)
-    ]
-    return [*steps, Order("prepare meal", "prepare", "meal"), Order("enjoy", "eat", "meal")]
+    orders = []
+    for number, line in enumerate(recipe.splitlines(), 1):
+        if direction := _DIRECTION.fullmatch(line):
+            verb, food = direction.groups()
+            doing = (verb, food, "knife") if verb in CUTS else ("cook", food, APPLIANCES[verb])
+            orders.append(Order(f"{number} {line}", *doing))
+        elif line == "prepare meal":
+            orders.append(Order(f"{number} {line}", "prepare", "meal"))
+    return [*orders, Order("enjoy", "eat", "meal")]

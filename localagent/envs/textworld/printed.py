@@ -6,6 +6,12 @@ from dataclasses import dataclass, field
 FLOOR = "floor"
 OPPOSITE = {"north": "south", "east": "west", "south": "north", "west": "east"}
 TITLE = re.compile(r"(?m)^-= (.+) =-$")
+POINTS = re.compile(r"\n?Your score has just gone up by .*")
+REFUSAL = re.compile(
+    r"(?:\(.*\)\n)?(?:You (?:can't|cannot|have to|need|already|haven't|still miss|aren't)|Can only "
+    r"|You're carrying too|That(?:'s| doesn't| isn't| can't)|I only understood|Which do you mean"
+    r"|The .+ (?:is closed|is already|isn't))"
+)
 
 _WAY = "|".join(OPPOSITE)
 _DOOR = re.compile(rf"\b(open|closed) ([\w' -]+?) leading ({_WAY})")

@@ -14,13 +14,17 @@ _LOCKED = re.compile(r"You have to unlock the (.+) with the (.+) first")
 
 @dataclass
 class Searcher:
-    """`locks` gives the key that the game asked for, for each thing that is still locked."""
+    """`locks` gives the key that the game asked for, for each thing that is still locked.
+
+    `missed` holds what it has reached for in vain, since it last opened anything.
+    """
 
     containers: Collection[str]
     keys: Collection[str]
     memory: KnownWorld = field(default_factory=KnownWorld)
     locks: dict[str, str] = field(default_factory=dict)
     hands_full: bool = False
+    missed: set[str] = field(default_factory=set)
 
     @classmethod
     def offered(cls, options: Options) -> Self:
@@ -34,9 +38,22 @@ class Searcher:
             self.locks[locked[1]] = locked[2]
         if event == "done" and action.startswith("unlock "):
             self.locks.pop(action.removeprefix("unlock ").partition(" with ")[0], None)
-        self.hands_full = "carrying too many things" in text
+        is_full = "carrying too many things" in text
+        self.hands_full = is_full or (self.hands_full and event != "hands")
         cooked = re.search(r"You (?:fried|roasted|grilled) |Adding the meal", text)
-        return event != "other" or bool(cooked)
+        worked = event != "other" or bool(cooked)
+        verb, _, thing = action.partition(" ")
+        if verb == "take":
+            (self.missed.discard if worked else self.missed.add)(thing)
+        elif verb == "open" and self.memory.here.holders.get(thing):
+            self.missed.clear()
+        return worked
+
+    def reach(self, name: str, keep: Collection[str]) -> Decision | None:
+        """A small model misjudges what is in the room, so it reaches before it searches."""
+        if name in self.missed or name in self.memory.here.loose:
+            return self.fetch([name], keep)
+        return Decision(f"need {name}", f"take {name}")
 
     def fetch(self, names: list[str], keep: Collection[str] = ()) -> Decision | None:
         """A step toward holding all of `names`. To make room, anything but `keep` is dropped."""
@@ -59,7 +76,7 @@ class Searcher:
             for name, things in memory.here.holders.items():
                 is_store = name in self.containers and name not in APPLIANCES.values()
                 if is_store and things is None and self._can_open(name):
-                    return Decision(need, self.opening(name))
+                    return Decision(f"{need}; look in {name}", self.opening(name))
         room = next(filter(None, rooms), None)
         return because(need, self.walk(room) if room else self.explore())
 

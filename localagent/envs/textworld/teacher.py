@@ -2,8 +2,10 @@
 
 It sees what the model sees, so it has to explore. It keeps no state, and can take over anywhere.
 Each thought quotes the line of the goal or the recipe that is being followed, and then says what
-stands in the way.
+stands in the way. A small model loses track of a list, so it wants one thing at a time.
 """
+
+from collections.abc import Iterable
 
 from localagent.core.episode import Attempt
 from localagent.core.policy import Decision, Options
@@ -38,8 +40,8 @@ class Player:
         self.searcher.read("", attempt.task)
         self.orders = orders_in_goal(goal_of(attempt.task))
         self.to_read = "cookbook" if "cookbook" in attempt.task else "note"
-        self.ingredients: list[str] = []
-        self.gathered = self.begun = False
+        self.ingredients: dict[str, int] = {}
+        self.gathered = self.begun = self.must_reread = False
         self.on_track = self.memory.here.name
         """Where the last order was carried out. The next direction counts from there."""
         self.failed: set[str] = set()
@@ -50,10 +52,14 @@ class Player:
         is_astray = action.startswith("go ") and self.memory.here.name != self.on_track
         if not self.searcher.read(action, text):
             self.failed.add(action)
-            if action == f"examine {self.to_read}" and not (self.orders or self.begun):
+            is_reading = action == f"examine {self.to_read}"
+            self.must_reread = "You still miss" in text or (self.must_reread and not is_reading)
+            if is_reading and not (self.orders or self.begun):
                 self.ingredients = ingredients_in(text)
                 read = orders_in_goal(sentences(text.partition("\nScore")[0]))
                 self.orders = orders_in_recipe(text) if self.ingredients else read
+        elif self.ingredients:  # A student may follow a recipe in any order.
+            self.orders = [order for order in self.orders if not _obeys(action, order)]
         elif self.orders and _obeys(action, self.orders[0]) and not is_astray:
             self.orders.pop(0)
             self.on_track, self.begun = self.memory.here.name, True
@@ -66,13 +72,19 @@ class Player:
             if self.to_read in self.memory.here.loose + self.memory.carried:
                 return Decision(f"need {self.to_read}", f"examine {self.to_read}")
             return self.searcher.find([self.to_read])
-        if self.ingredients and not self.gathered:
-            return self.searcher.fetch(self._lacking(self.ingredients), keep=self.ingredients)
         order = self.orders[0]
+        if self.must_reread and self.to_read in self.memory.here.loose + self.memory.carried:
+            return Decision("read the recipe again", f"examine {self.to_read}")
+        lacking = self._lacking(self.ingredients)
+        if lacking and (order.verb == "prepare" or not (self.gathered or order.verb == "eat")):
+            step = self.searcher.reach(lacking[0], keep=self.ingredients)
+            return step and Decision(f"{self.ingredients[lacking[0]]} {step.thought}", step.action)
         if order.verb == "go" and self.memory.here.name != self.on_track:
             return because(order.words, self.searcher.walk(self.on_track))
         held, place = self._requirements(order)
-        if lacking := self._lacking(held):
+        if (lacking := self._lacking(held)) and self.ingredients:
+            return because(order.words, self.searcher.reach(lacking[0], keep=held))
+        if lacking:
             return because(order.words, self.searcher.fetch(lacking, keep=held))
         if place and self.memory.places.get(place) != self.memory.here.name:
             return because(order.words, self.searcher.find([place]))
@@ -91,7 +103,7 @@ class Player:
         if order.verb in ("lock", "unlock"):
             return [self._key(order)], order.thing
         if order.verb == "prepare":
-            return self.ingredients, "stove"
+            return [], "stove"
         if order.verb == "open" and order.thing in self.searcher.locks:
             return [self.searcher.locks[order.thing]], order.thing
         return [], "" if order.verb == "go" else order.thing
@@ -119,7 +131,7 @@ class Player:
         untried.sort(key=lambda key: key.split()[:-1] != order.thing.split()[:-1])
         return order.other or next(iter(untried), "another key")
 
-    def _lacking(self, names: list[str]) -> list[str]:
+    def _lacking(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if name not in self.memory.carried]
 
 

@@ -1,0 +1,41 @@
+"""The lessons that the recipe names: real games of every kind, each with a teacher."""
+
+import random
+
+from localagent.core.lesson import Lesson
+from localagent.envs.textworld.environment import TextWorld
+from localagent.envs.textworld.making import generated_game
+from localagent.envs.textworld.teacher import teach_textworld
+from localagent.envs.textworld.tidying import Tidier
+from localagent.envs.textworld.untidy import untidy_house
+
+_SHARES = {
+    "cooking": 42, "tidying": 32, "simple": 14, "custom": 6, "treasure_hunter": 3,
+    "coin_collector": 3,
+}  # fmt: skip
+
+
+def any_game(seed: int) -> Lesson:
+    rng = random.Random(seed)
+    [kind] = rng.choices(list(_SHARES), list(_SHARES.values()))
+    if kind == "tidying":
+        story, guesses = untidy_house(rng)
+        return Lesson(TextWorld(story), Tidier(guesses))
+    return Lesson(TextWorld(generated_game(kind, seed, _difficulty(kind, rng))), teach_textworld)
+
+
+def _difficulty(kind: str, rng: random.Random) -> str:
+    """Options for `tw-make`."""
+    if kind == "cooking":
+        size, rooms = rng.choice([1, 2, 2, 3, 3, 3, 3, 4, 5]), rng.choice([1, 1, 6, 6, 6, 9, 12])
+        found = rng.choice([size, size, rng.randint(0, size)])
+        chances = {"--open": 0.8, "--cook": 0.9, "--cut": 0.85, "--drop": 0.55}
+        skills = [skill for skill, chance in chances.items() if rng.random() < chance]
+        return " ".join([f"--recipe {size} --take {found} --go {rooms}", *skills])
+    if kind == "simple":
+        rewards = rng.choice(["dense", "balanced", "balanced", "sparse"])
+        return f"--rewards {rewards} --goal {rng.choice(['detailed', *['brief'] * 5])}"
+    if kind == "custom":
+        sizes = rng.randint(3, 8), rng.randint(5, 15), rng.randint(3, 7)
+        return "--world-size {} --nb-objects {} --quest-length {}".format(*sizes)
+    return f"--level {rng.randint(8, 20) if kind == 'treasure_hunter' else rng.randint(105, 115)}"

@@ -1,1 +1,0 @@
-"""The made-up games that the `textworld` adapter learns on. Start at course.py."""
