@@ -10,10 +10,12 @@ from localagent import Attempt, Step, TextWorld
 from localagent.agents.loop import run_attempt
 from localagent.core.settings import Settings
 from localagent.envs.textworld.lessons import any_game
+from localagent.envs.textworld.making import generated_game
 from localagent.envs.textworld.notes import compact
 from localagent.envs.textworld.teacher import teach_textworld
 from localagent.envs.textworld.tidying import Tidier
 from localagent.envs.textworld.untidy import untidy_house
+from localagent.stored import textworld_notes
 from localagent.teaching.demonstrations import demonstrate, slipping
 
 LONG = Settings(max_steps=100)
@@ -52,6 +54,27 @@ def test_what_is_carried_scored_and_seen_is_remembered():
     _, hands, _, recipe = notes(("take egg", taken), ("go east", ATTIC), ("examine book", read))
     assert hands == "carrying egg +1"
     assert recipe == "1 Ingredients:\n2 egg (carried)\n3 sock (hall)\n4 banana"
+
+
+def test_a_foods_condition_is_remembered_so_that_it_is_not_cooked_twice():
+    held = "You are carrying: a fried pork chop and a raw carrot."
+    steps = ("inventory", held), ("dice carrot with knife", "You dice the carrot.")
+    _, before, _, after = notes(*steps, ("take egg", "You take the egg from the shelf."))
+    assert before == "carrying pork chop (fried), carrot"
+    assert after == "carrying pork chop (fried), carrot (diced), egg"
+
+
+def test_a_line_with_no_full_stop_hides_nothing_but_from_the_older_notes():
+    attempt = Attempt("-= Attic =-\nHello.\nA shelf. Hm. Oh well\nThere is a sock on the floor.")
+    assert compact(attempt, "notes") == ["attic: shelf, floor [sock]\nno exit"]
+    assert "floor [sock]" not in textworld_notes.compact(attempt, "notes")[0]
+
+
+def test_the_teacher_does_not_prepare_what_is_ready():
+    game = TextWorld(generated_game("cooking", 2, "--recipe 3 --take 2 --go 1 --cut"))
+    attempt = run_attempt(game, teach_textworld, LONG)
+    assert attempt.reward == 1
+    assert any("; already " in step.thought for step in attempt.steps)
 
 
 def test_a_failed_action_recalls_where_its_things_were_seen():

@@ -21,7 +21,11 @@ def any_game(seed: int) -> Lesson:
     if kind == "tidying":
         story, guesses = untidy_house(rng)
         return Lesson(TextWorld(story), Tidier(guesses))
-    return Lesson(TextWorld(generated_game(kind, seed, _difficulty(kind, rng))), teach_textworld)
+    try:
+        story = generated_game(kind, seed, _difficulty(kind, rng))
+    except ValueError:  # TextWorld may draw a food that these options cannot prepare.
+        return any_game(rng.getrandbits(63))
+    return Lesson(TextWorld(story), teach_textworld)
 
 
 def _difficulty(kind: str, rng: random.Random) -> str:
@@ -29,7 +33,7 @@ def _difficulty(kind: str, rng: random.Random) -> str:
     if kind == "cooking":
         size, rooms = rng.choice([1, 2, 2, 3, 3, 3, 3, 4, 5]), rng.choice([1, 1, 6, 6, 6, 9, 12])
         found = rng.choice([size, size, rng.randint(0, size)])
-        chances = {"--open": 0.8, "--cook": 0.9, "--cut": 0.85, "--drop": 0.55}
+        chances = {"--open": 0.8, "--cook": 0.75, "--cut": 0.8, "--drop": 0.55}
         skills = [skill for skill, chance in chances.items() if rng.random() < chance]
         return " ".join([f"--recipe {size} --take {found} --go {rooms}", *skills])
     if kind == "simple":

@@ -13,19 +13,36 @@ _CARRYING = re.compile(r"(?s)You are carrying:?\s+([^.]+)")
 _TAKEN = re.compile(r"You (?:take|pick up) (.+) from the |first taking ([^)]+)|Adding (.+) to your")
 _PUT = re.compile(r"You (?:put|drop) (.+) (?:on|into) the (.+?)\.|You eat (.+?)\.")
 _OPENED = re.compile(r"You open [^,.]+(?:, revealing ([^.]+))?\.|That's already open")
+_PREPARED = re.compile(r"(?:(?:sliced|diced|chopped|fried|roasted|grilled|burned|raw) )+")
+_PREPARING = re.compile(r"You (slice|dice|chop|fried|roasted|grilled|burned) the (.+?)[.!]")
+CUT = {"chop": "chopped", "slice": "sliced", "dice": "diced"}
 
 
 @dataclass
 class KnownWorld:
-    """`beyond` gives the room behind each exit that has been tried."""
+    """`beyond` gives the room behind each exit that has been tried.
+
+    `conditions` gives how each thing is known to be cut or cooked, such as `sliced` and `fried`.
+    """
 
     here: Room = field(default_factory=lambda: Room(""))
     rooms: dict[str, Room] = field(default_factory=dict)
     beyond: dict[tuple[str, str], str] = field(default_factory=dict)
     carried: list[str] = field(default_factory=list)
+    conditions: dict[str, list[str]] = field(default_factory=dict)
 
     def read(self, action: str, text: str) -> Event:
         """Take in one step, and say what kind it was."""
+        event = self._event(action, text)
+        for adjectives in _PREPARED.finditer(text):
+            named = text[adjectives.end() :]
+            if name := max(filter(named.startswith, [*self.carried, *self.here.loose]), default=""):
+                self.conditions[name] = [word for word in adjectives[0].split() if word != "raw"]
+        if done := _PREPARING.search(text):
+            self.conditions.setdefault(done[2], []).append(CUT.get(done[1], done[1]))
+        return event
+
+    def _event(self, action: str, text: str) -> Event:
         verb, _, target = action.partition(" ")
         if room := read_room(text):
             if verb == "go" and target in OPPOSITE:

@@ -1,9 +1,9 @@
 """Shorter text for any TextWorld game, and what a player would keep on paper.
 
 `brief` keeps a room's things and exits, and numbers the goal's sentences. `notes` adds the rooms
-that lie behind each exit, what is carried, numbers for the lines of a text, and where the things in
-a text or a failed action were seen. Nothing here knows what the goal asks for, or what kind of
-game it is.
+that lie behind each exit, what is carried and in what condition, numbers for the lines of a text,
+and where the things in a text or a failed action were seen. Nothing here knows what the goal asks
+for, or what kind of game it is.
 """
 
 import re
@@ -41,6 +41,8 @@ def _full_note(memory: KnownWorld, event: Event, action: str, reply: str, recall
     note = plain_note(memory, event, action, reply, recalls)
     if event == "room" and not memory.here.exits:
         return f"{note}\nno exit"
+    if event == "hands" and recalls and memory.carried:
+        return f"carrying {', '.join(_as_it_is(memory, name) for name in memory.carried)}"
     if event != "other" or not recalls:
         return note
     if REFUSAL.match(reply):
@@ -63,6 +65,10 @@ def plain_note(memory: KnownWorld, event: Event, action: str, reply: str, recall
     if event == "other":
         return _with_places(memory, reply) if recalls and action.startswith("examine") else reply
     return "done"
+
+
+def _as_it_is(memory: KnownWorld, name: str) -> str:
+    return f"{name} ({' '.join(said)})" if (said := memory.conditions.get(name)) else name
 
 
 def _holder(memory: KnownWorld, name: str) -> str:

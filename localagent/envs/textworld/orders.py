@@ -3,8 +3,11 @@
 import re
 from dataclasses import dataclass
 
-CUTS = ("chop", "slice", "dice")
+from localagent.envs.textworld.memory import CUT
+
+CUTS = tuple(CUT)
 APPLIANCES = {"fry": "stove", "roast": "oven", "grill": "BBQ"}
+_RESULTS = CUT | {"fry": "fried", "roast": "roasted", "grill": "grilled"}
 
 _THING = r"the (?P<thing>(?:(?! the ).)+?)"
 _OTHER = r"the (?P<other>.+?)"
@@ -38,12 +41,16 @@ _DIRECTION = re.compile(rf"(?m)^({'|'.join([*CUTS, *APPLIANCES])}) the (.+)")
 
 @dataclass(frozen=True)
 class Order:
-    """`words` are the game's own. `other` is the key, the place or the tool."""
+    """`words` are the game's own. `other` is the key, the place or the tool.
+
+    `result` is the condition in which it leaves a food.
+    """
 
     words: str
     verb: str
     thing: str
     other: str = ""
+    result: str = ""
 
 
 def orders_in_goal(goal: list[str]) -> list[Order]:
@@ -70,7 +77,7 @@ def orders_in_recipe(recipe: str) -> list[Order]:
         if direction := _DIRECTION.fullmatch(line):
             verb, food = direction.groups()
             doing = (verb, food, "knife") if verb in CUTS else ("cook", food, APPLIANCES[verb])
-            orders.append(Order(f"{number} {line}", *doing))
+            orders.append(Order(f"{number} {line}", *doing, _RESULTS[verb]))
         elif line == "prepare meal":
             orders.append(Order(f"{number} {line}", "prepare", "meal"))
     return [*orders, Order("enjoy", "eat", "meal")]

@@ -68,7 +68,7 @@ def read_room(text: str) -> Room | None:
         return None
     room = Room(title[1].lower())
     _greeting, *lines = text[title.end() :].strip().splitlines() or [""]
-    for sentence in sentences(" ".join(lines)):
+    for sentence in (sentence for line in lines for sentence in sentences(line)):
         if way := _EXIT.search(sentence):
             room.exits.append(way[1])
         elif listed := next(filter(None, (form.match(sentence) for form in _CONTENTS)), None):

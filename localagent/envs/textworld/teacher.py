@@ -46,6 +46,7 @@ class Player:
         """Where the last order was carried out. The next direction counts from there."""
         self.failed: set[str] = set()
         for step in attempt.steps:
+            self._skip(step.thought)
             self._review(step.action, step.observation)
 
     def _review(self, action: str, text: str) -> None:
@@ -65,7 +66,24 @@ class Player:
             self.on_track, self.begun = self.memory.here.name, True
         self.gathered |= bool(self.ingredients) and not self._lacking(self.ingredients)
 
+    def _skip(self, thought: str) -> None:
+        """Once it has said that a line is done already, it does not say so again."""
+        while self.orders and "; already " in thought and self._is_done(self.orders[0]):
+            self.orders.pop(0)
+
+    def _is_done(self, order: Order) -> bool:
+        return order.result in self.memory.conditions.get(order.thing, ())
+
     def decide(self) -> Decision | None:
+        """Some games give their food ready cut or cooked, though the recipe says to do it."""
+        first = self.orders[:1]
+        self.orders = [order for order in self.orders if not self._is_done(order)]
+        step = self._next_step()
+        if self.gathered and first != self.orders[:1]:
+            return because(f"{first[0].words}; already {first[0].result}", step)
+        return step
+
+    def _next_step(self) -> Decision | None:
         if not self.orders:
             if self.begun:
                 return None
