@@ -52,16 +52,29 @@ def test_what_is_carried_scored_and_seen_is_remembered():
     taken = "You take the egg from the shelf.\nYour score has just gone up by one point."
     read = "Ingredients:\negg\nsock\nbanana"
     _, hands, _, recipe = notes(("take egg", taken), ("go east", ATTIC), ("examine book", read))
-    assert hands == "carrying egg +1"
+    assert hands == "carrying egg\nhere brass key, sock +1"
     assert recipe == "1 Ingredients:\n2 egg (carried)\n3 sock (hall)\n4 banana"
 
 
 def test_a_foods_condition_is_remembered_so_that_it_is_not_cooked_twice():
     held = "You are carrying: a fried pork chop and a raw carrot."
     steps = ("inventory", held), ("dice carrot with knife", "You dice the carrot.")
-    _, before, _, after = notes(*steps, ("take egg", "You take the egg from the shelf."))
-    assert before == "carrying pork chop (fried), carrot"
-    assert after == "carrying pork chop (fried), carrot (diced), egg"
+    _, hands, diced, recipe = notes(*steps, ("examine book", "Steps:\nfry the pork chop"))
+    assert hands.startswith("carrying pork chop (fried), carrot\n")
+    assert (diced, recipe) == ("carrot (diced)", "1 Steps:\n2 fry the pork chop (fried)")
+
+
+def test_what_earned_no_point_still_lies_here_and_then_the_untried_exits_are_recalled():
+    def moved(verb, thing, ending):
+        return f"{verb} {thing}", f"You {verb} the {thing} {ending}"
+
+    point = "\nYour score has just gone up by one point."
+    steps = [moved("take", thing, "from the shelf.") for thing in ("egg", "brass key", "sock")]
+    *_, egg, sock = notes(
+        *steps, moved("put", "egg", f"on the shelf.{point}"), moved("put", "sock", "on the shelf.")
+    )
+    assert egg == "carrying brass key, sock\nhere nothing; north new behind oak door; east new +1"
+    assert sock == "carrying brass key\nhere sock"
 
 
 def test_a_line_with_no_full_stop_hides_nothing_but_from_the_older_notes():

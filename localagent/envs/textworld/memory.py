@@ -5,7 +5,15 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import Literal
 
-from localagent.envs.textworld.printed import FLOOR, OPPOSITE, Room, bare, names_in, read_room
+from localagent.envs.textworld.printed import (
+    FLOOR,
+    OPPOSITE,
+    POINTS,
+    Room,
+    bare,
+    names_in,
+    read_room,
+)
 
 Event = Literal["room", "hands", "opened", "done", "other"]
 
@@ -23,6 +31,7 @@ class KnownWorld:
     """`beyond` gives the room behind each exit that has been tried.
 
     `conditions` gives how each thing is known to be cut or cooked, such as `sliced` and `fried`.
+    `settled` holds what earned a point by being put down, and `dropped` is the last thing put down.
     """
 
     here: Room = field(default_factory=lambda: Room(""))
@@ -30,6 +39,8 @@ class KnownWorld:
     beyond: dict[tuple[str, str], str] = field(default_factory=dict)
     carried: list[str] = field(default_factory=list)
     conditions: dict[str, list[str]] = field(default_factory=dict)
+    settled: set[str] = field(default_factory=set)
+    dropped: str = ""
 
     def read(self, action: str, text: str) -> Event:
         """Take in one step, and say what kind it was."""
@@ -79,6 +90,8 @@ class KnownWorld:
         if put := _PUT.search(text):
             name = bare(put[1] or put[3])
             self.carried = [other for other in self.carried if other != name]
+            self.dropped = name
+            self.settled |= {name} if POINTS.search(text) else set()
             if holder := FLOOR if put[2] == "ground" else put[2]:
                 self.here.holders[holder] = [*(self.here.holders.get(holder) or ()), name]
         return bool(taken or put)
@@ -90,8 +103,15 @@ class KnownWorld:
         named = ((room, (*room.holders, *room.doors.values(), *room.loose)) for room in rooms)
         return {name: room.name for room, names in named for name in names if name != FLOOR}
 
+    @property
+    def lying(self) -> list[str]:
+        """What lies here and is not settled, with the last thing put down first."""
+        unsettled = (name for name in self.here.loose if name not in self.settled)
+        return sorted(unsettled, key=lambda name: name != self.dropped)
+
     def untried(self, room: str) -> list[str]:
-        return [way for way in self.rooms[room].exits if (room, way) not in self.beyond]
+        exits = self.rooms[room].exits if room in self.rooms else ()
+        return [way for way in exits if (room, way) not in self.beyond]
 
     def directions(self) -> dict[str, str]:
         """For each other room, nearest first, the exit from here that leads toward it."""

@@ -1,9 +1,9 @@
 """Shorter text for any TextWorld game, and what a player would keep on paper.
 
 `brief` keeps a room's things and exits, and numbers the goal's sentences. `notes` adds the rooms
-that lie behind each exit, what is carried and in what condition, numbers for the lines of a text,
-and where the things in a text or a failed action were seen. Nothing here knows what the goal asks
-for, or what kind of game it is.
+that lie behind each exit, what is carried and what still lies here, each thing's condition,
+numbers for the lines of a text, and where the things in a text or a failed action were seen.
+Nothing here knows what the goal asks for, or what kind of game it is.
 """
 
 import re
@@ -15,6 +15,7 @@ from localagent.envs.textworld.memory import Event, KnownWorld
 from localagent.envs.textworld.printed import POINTS, REFUSAL, goal_of
 
 ROOMS_RECALLED = 12
+THINGS_RECALLED = 2
 _SCORE = re.compile(r"\n?Score: \d+ of \d+\.$")
 
 
@@ -41,14 +42,17 @@ def _full_note(memory: KnownWorld, event: Event, action: str, reply: str, recall
     note = plain_note(memory, event, action, reply, recalls)
     if event == "room" and not memory.here.exits:
         return f"{note}\nno exit"
-    if event == "hands" and recalls and memory.carried:
-        return f"carrying {', '.join(_as_it_is(memory, name) for name in memory.carried)}"
-    if event != "other" or not recalls:
+    if not recalls:
         return note
-    if REFUSAL.match(reply):
+    if event == "hands":
+        carried = ", ".join(_as_it_is(memory, name) for name in memory.carried)
+        return f"carrying {carried or 'nothing'}\nhere {_still_here(memory)}"
+    if event == "done" and (name := _named_in(action)[0]) in memory.conditions:
+        return _as_it_is(memory, name)
+    if event == "other" and REFUSAL.match(reply):
         return " ".join([note, *_whereabouts(memory, action)])
-    if action.startswith("examine") and len(lines := note.splitlines()) > 1:
-        return "\n".join(f"{number} {line}" for number, line in enumerate(lines, 1))
+    if event == "other" and action.startswith("examine") and len(lines := note.splitlines()) > 1:
+        return "\n".join(f"{n} {_with_condition(memory, line)}" for n, line in enumerate(lines, 1))
     return note
 
 
@@ -71,6 +75,21 @@ def _as_it_is(memory: KnownWorld, name: str) -> str:
     return f"{name} ({' '.join(said)})" if (said := memory.conditions.get(name)) else name
 
 
+def _with_condition(memory: KnownWorld, line: str) -> str:
+    before, the, name = line.partition(" the ")
+    return f"{before}{the}{_as_it_is(memory, name)}"
+
+
+def _still_here(memory: KnownWorld) -> str:
+    """The first things that lie here, or else the exits that are untried."""
+    untried = (_exit(memory, way, recalls=True) for way in memory.untried(memory.here.name))
+    return ", ".join(memory.lying[:THINGS_RECALLED]) or "; ".join(["nothing", *untried])
+
+
+def _named_in(action: str) -> list[str]:
+    return re.split(r" (?:with|on|into|from) ", action.partition(" ")[2])
+
+
 def _holder(memory: KnownWorld, name: str) -> str:
     things = memory.here.holders[name]
     return name if things is None else f"{name} [{', '.join(things)}]"
@@ -91,8 +110,7 @@ def _exit(memory: KnownWorld, way: str, recalls: bool) -> str:
 
 def _whereabouts(memory: KnownWorld, action: str) -> list[str]:
     """Where the things that an action names were seen, if that was in another room."""
-    names = re.split(r" (?:with|on|into|from) ", action.partition(" ")[2])
-    places, here = memory.places, memory.here.name
+    names, places, here = _named_in(action), memory.places, memory.here.name
     return [f"{name} ({places[name]})" for name in names if places.get(name, here) != here]
 
 

@@ -22,10 +22,9 @@ class Tidier:
         searcher = Searcher.offered(options)
         memory = searcher.memory
         left, retried = self._left(attempt, searcher)
-        if retried in memory.here.loose:
-            return Decision("no point, so try another place", f"take {retried}")
-        if stray := next((thing for thing in memory.here.loose if thing in left), None):
-            return Decision("gather", f"take {stray}")
+        if stray := next((thing for thing in memory.lying if thing in left), None):
+            reason = "no point, so try another place" if stray == retried else "gather"
+            return Decision(reason, f"take {stray}")
         if onward := searcher.explore():
             return because("gather", onward)
         held = [thing for thing in (retried, *memory.carried) if thing in memory.carried]

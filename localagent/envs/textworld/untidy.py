@@ -45,7 +45,9 @@ def untidy_house(rng: random.Random) -> tuple[Story, Guesses]:
         if any(_are_confused(thing, name) for name in (*house.lying, *house.where)):
             continue
         others = rng.sample(list(house.where), len(house.where))
-        odd = [place for place in others if place != usual][: rng.choice([1, 1, 2, 3])]
+        odd = [place for place in others if place != usual and place in homes][
+            : rng.choice([1, 1, 1, 2])
+        ]
         house.guesses[thing] = guesses = [usual, *(odd if rng.random() < _ODD else ())]
         spots = [_HANDS, *house.rooms, *rng.sample(open_places, min(3, len(open_places)))]
         house.lying[thing] = rng.choice([spot for spot in spots if spot not in guesses])
