@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from itertools import count
 from pathlib import Path
 from types import ModuleType
@@ -91,26 +91,27 @@ def load_once(reference: str) -> Callable[..., Any]:
 
 
 @dataclass(frozen=True)
-class Named:
+class Portable:
     """A function that can be sent to another process, which loads it for itself."""
 
+    function: Callable[..., Any]
     reference: str
     folder: Path
-
-    @cached_property
-    def function(self) -> Callable[..., Any]:
-        return load_function(self.reference, self.folder)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self.function(*arguments, **keywords)
 
-    def __reduce__(self) -> tuple[Callable[[str, Path], "Named"], tuple[str, Path]]:
-        return _received, (self.reference, self.folder.absolute())
+    def __reduce__(self) -> tuple[Callable[[str, Path], "Portable"], tuple[str, Path]]:
+        return _received, (self.reference, self.folder)
+
+
+def portable(reference: str, folder: Path) -> Portable:
+    return Portable(load_function(reference, folder), reference, folder.absolute())
 
 
 @cache
-def _received(reference: str, folder: Path) -> Named:
-    return Named(reference, folder)
+def _received(reference: str, folder: Path) -> Portable:
+    return portable(reference, folder)
 
 
 def fault_in(error: Exception) -> str:

@@ -29,7 +29,7 @@ from localagent.retrieval.corpus import Corpus
 from localagent.system.crew import Crew
 from localagent.system.files import sha256_of, stamp
 from localagent.system.progress import Progress, quietly
-from localagent.system.user_code import Named, code_hash
+from localagent.system.user_code import code_hash, portable
 from localagent.teaching.answering import answering
 from localagent.teaching.cards import card_for
 from localagent.teaching.demonstrations import Demonstration, from_run
@@ -102,7 +102,7 @@ class _Course:
             names = {one.environment or recipe.environment for one in self.rounds}
             given = {"data": self._data_folder(recipe.data)} if recipe.data else {}
             self.makers = {
-                name: partial(Named(name, self.folder), **given)
+                name: partial(portable(name, self.folder), **given)
                 for name in {recipe.environment, *names}
             }
             own = briefing_of(first := self.makers[recipe.environment](0))
@@ -111,7 +111,7 @@ class _Course:
                 raise LocalAgentError(
                     f"{name} has `tasks` to play, so name a `teacher`, or give the rounds `tries`."
                 )
-        self.teacher = Named(recipe.teacher, self.folder) if recipe.teacher else None
+        self.teacher = portable(recipe.teacher, self.folder) if recipe.teacher else None
         named = [recipe.environment, recipe.teacher, *(one.environment for one in self.rounds)]
         self.code = {name: code_hash(name, self.folder) for name in named if name}
         self.carried = dict(recipe.settings)
@@ -242,9 +242,8 @@ class _Course:
         self.training.run(label, order, one.learning_rate, self.student.learn, save)
 
     def _exported(self, number: int) -> Path:
-        self.student.export(
-            path := self._file(number, "gguf").absolute(), self._card().model_dump()
-        )
+        path = self._file(number, "gguf").absolute()
+        self.student.export(path, self._card().model_dump())
         return path
 
     def _file(self, number: int, suffix: str) -> Path:

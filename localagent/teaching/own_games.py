@@ -59,6 +59,8 @@ def own_games(source: str) -> OwnGames:
     benchmark = "alfworld" if any(Path(source).rglob(GAME_FILE)) else "textworld"
     spec = RunSpec(benchmark, Selection(source)).checked()
     tasks, digest = spec.tasks()
+    if unread := [task.id for task in tasks if not task.groups]:
+        raise LocalAgentError(f"{unread[0]} in {source} cannot be played. Mend or remove it.")
     if len(tasks) < 2:
         raise LocalAgentError(
             f"{source} holds one game, and one must be held back. Add more: 50 or so teach well."

@@ -35,7 +35,7 @@ def test_the_teacher_takes_over_after_random_play(seed):
         household_task(seed), teach_household, PATIENT, "react", at_random(seed), 15
     )
     assert shown.attempt.reward == 1
-    assert shown.taught.count(False) == 15
+    assert shown.taught.count(False) == len(shown.corrections) > 0
 
 
 @pytest.mark.parametrize("seed", range(4))

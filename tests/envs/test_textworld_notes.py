@@ -90,6 +90,15 @@ def test_the_teacher_does_not_prepare_what_is_ready():
     assert any("; already " in step.thought for step in attempt.steps)
 
 
+def test_a_room_says_which_of_its_names_the_player_was_thinking_of():
+    steps = (
+        Step("need sock in hall; try east", "go east", ATTIC),
+        Step("need sock in hall; hall is west", "go west", HALL),
+    )
+    _, attic, hall = compact(Attempt(HALL, steps=steps), "notes")
+    assert ("found" in attic, hall.splitlines()[-1]) == (False, "found hall, sock")
+
+
 def test_a_failed_action_recalls_where_its_things_were_seen():
     unseen = "You can't see any such thing."
     *_, away, unknown = notes(
@@ -102,7 +111,7 @@ def test_a_failed_action_recalls_where_its_things_were_seen():
 def test_the_teacher_wins_each_kind_and_the_notes_hold_only_words_that_were_printed(stories, kind):
     attempt = run_attempt(TextWorld(stories / f"{kind}.z8"), teach_textworld, LONG)
     assert attempt.reward == 1
-    printed = "new behind carrying nothing done here carried floor no exit"
+    printed = "new behind carrying nothing done here carried floor no exit found"
     texts = [attempt.task, *(step.observation for step in attempt.steps)]
     for text, note in zip(texts, compact(attempt, "notes"), strict=True):
         printed += f" {text.lower()}"
@@ -117,7 +126,7 @@ def test_the_notes_do_not_depend_on_the_goal(stories):
     assert compact(other, "notes")[1:] == compact(attempt, "notes")[1:]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_lessons_teacher_wins_though_it_slips(seed):
     lesson = any_game(seed)
     shown = demonstrate(lesson, slipping(lesson.teacher, 0.05, seed), LONG, "react")

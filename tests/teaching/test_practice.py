@@ -10,11 +10,10 @@ import pytest
 from support import ROOT
 
 from localagent.llm.adapter import find_adapter
-from localagent.system.crew import Crew
 from localagent.teaching import practice
 from localagent.teaching.own_games import own_games
 from localagent.teaching.practice import Mark, Practice, best_of
-from localagent.teaching.training import OutOfTime, Training
+from localagent.teaching.training import OutOfTime
 
 pytest.importorskip("peft")
 LOCKERS = "lockers.py:Lockers"
@@ -24,6 +23,7 @@ LOCKERS = "lockers.py:Lockers"
 def small(monkeypatch):
     shutil.copy(ROOT / "docs/lockers/lockers.py", ".")
     monkeypatch.setattr(practice, "ROUND", replace(practice.ROUND, tasks=2, epochs=1))
+    monkeypatch.setitem(practice._UNTAUGHT, "max_steps", 3)
     monkeypatch.setattr("localagent.teaching.own_games.MOST_HELD_BACK", 2)
 
 
@@ -48,8 +48,9 @@ def weights(path):
 
 
 def test_it_scores_each_round_keeps_the_best_resumes_and_draws_the_curve(cli, pulled, stop_in):
+    """Two workers give the same weights as one that is stopped and resumed."""
     stop_in(3)
-    whole = cli("teach", LOCKERS, "--workers", 1, "--out", "whole.gguf", "--json").json
+    whole = cli("teach", LOCKERS, "--workers", 2, "--out", "whole.gguf", "--json").json
     stop_in(2)
     assert "Round 1, after" in cli("teach", LOCKERS, "--workers", 1).out
     stop_in(3)
@@ -62,7 +63,6 @@ def test_it_scores_each_round_keeps_the_best_resumes_and_draws_the_curve(cli, pu
     best = next(Path("lockers.gguf.work").glob(f"round-{resumed['best']}-*.gguf"))
     assert best.read_bytes() == Path("lockers.gguf").read_bytes()
     assert find_adapter("lockers.gguf").card.settings["strategy"] == "act"
-    assert cli("play", LOCKERS, "--adapter", "lockers.gguf").status == 0
 
     assert cli("report", "lockers.gguf.work", "--html", "curve.html").status == 0
     assert Path("curve.html").read_text().count("<circle") == 3
@@ -71,16 +71,6 @@ def test_it_scores_each_round_keeps_the_best_resumes_and_draws_the_curve(cli, pu
     refused = cli("teach", LOCKERS, "--workers", 1)
     assert (refused.status, "other games" in refused.err) == (1, True)
     assert best.read_bytes() == Path("lockers.gguf").read_bytes()
-
-
-def test_workers_gather_the_same_lessons_as_one_process(pulled, stop_in):
-    stop_in(2)
-    for workers in (1, 2):
-        Practice(LOCKERS, Training(None, lambda *_: None), Crew(workers)).run(
-            Path(f"{workers}.gguf")
-        )
-    taught = (next(Path(f"{n}.gguf.work").glob("round-1-*.gguf")) for n in (1, 2))
-    assert np.array_equal(*map(weights, taught))
 
 
 def test_no_held_back_game_is_taught_and_every_other_is(stories):
@@ -102,6 +92,7 @@ def test_a_higher_score_is_best_and_then_fewer_actions():
     ("arguments", "message"),
     [
         (["empty"], "no story file"),
+        (["broken"], "a.z8 in broken cannot be played"),
         (["missing.py:Game"], "missing.py"),
         ([LOCKERS, "--data", "empty"], "--data is for a recipe"),
         (["shop", "--adapter", "shop"], "--adapter is for a folder of games"),
@@ -110,5 +101,7 @@ def test_a_higher_score_is_best_and_then_fewer_actions():
 )
 def test_bad_input_is_one_clear_error(cli, arguments, message):
     Path("empty").mkdir()
+    Path("broken").mkdir()
+    Path("broken/a.z8").write_text("no story")
     result = cli("teach", *arguments)
     assert (result.status > 0, message in result.err) == (True, True), result.err

@@ -4,7 +4,7 @@ import random
 
 from localagent.core.lesson import Lesson
 from localagent.envs.textworld.environment import TextWorld
-from localagent.envs.textworld.making import generated_game
+from localagent.envs.textworld.making import NoSuchGame, generated_game
 from localagent.envs.textworld.teacher import teach_textworld
 from localagent.envs.textworld.tidying import Tidier
 from localagent.envs.textworld.untidy import untidy_house
@@ -23,7 +23,7 @@ def any_game(seed: int) -> Lesson:
         return Lesson(TextWorld(story), Tidier(guesses))
     try:
         story = generated_game(kind, seed, _difficulty(kind, rng))
-    except ValueError:  # TextWorld may draw a food that these options cannot prepare.
+    except NoSuchGame:
         return any_game(rng.getrandbits(63))
     return Lesson(TextWorld(story), teach_textworld)
 

@@ -28,6 +28,10 @@ DIFFICULTIES = {
 _GAMES = Cache("cooking", 256 * MEGABYTE)
 
 
+class NoSuchGame(LocalAgentError):
+    """A seed may give a map too small for its quest, or a food that cannot be prepared."""
+
+
 def generated_game(kind: str, seed: int, difficulty: str | None = None) -> Story:
     difficulty = difficulty or DIFFICULTIES[kind]
     return made_game(
@@ -58,6 +62,7 @@ def made_game(name: str, key: tuple[Any, ...], make: Callable[[Any], Any]) -> St
 
 def _compiled(name: str, make: Callable[[Any], Any]) -> Story:
     import textworld
+    from textworld.generator.chaining import QuestGenerationError
     from textworld.generator.inform7 import CouldNotCompileGameError
 
     with TemporaryDirectory(prefix="localagent-") as folder:
@@ -66,6 +71,8 @@ def _compiled(name: str, make: Callable[[Any], Any]) -> Story:
         try:
             with with_variable("HOME", folder):  # The Inform compiler makes a folder there.
                 textworld.generator.compile_game(make(options), options)
+        except (QuestGenerationError, ValueError):
+            raise NoSuchGame(f"TextWorld cannot make {name}. Give another seed.") from None
         except (CouldNotCompileGameError, KeyError, TypeError, AttributeError):
             raise LocalAgentError(
                 f"TextWorld could not compile {name}. Check that `tw-make` runs on this "

@@ -3,6 +3,7 @@
 `brief` keeps a room's things and exits, and numbers the goal's sentences. `notes` adds the rooms
 that lie behind each exit, what is carried and what still lies here, each thing's condition,
 numbers for the lines of a text, and where the things in a text or a failed action were seen.
+On entering a room, it says which of its names the player was thinking of.
 Nothing here knows what the goal asks for, or what kind of game it is.
 """
 
@@ -10,7 +11,7 @@ import re
 from collections.abc import Callable
 from itertools import islice
 
-from localagent.core.episode import Attempt
+from localagent.core.episode import Attempt, Step
 from localagent.envs.textworld.memory import Event, KnownWorld
 from localagent.envs.textworld.printed import POINTS, REFUSAL, goal_of
 
@@ -24,13 +25,13 @@ def compact(attempt: Attempt, level: str) -> list[str]:
 
 
 def noted(
-    attempt: Attempt, level: str, write: Callable[[KnownWorld, Event, str, str, bool], str]
+    attempt: Attempt, level: str, write: Callable[[KnownWorld, Event, Step, str, bool], str]
 ) -> list[str]:
     memory, texts = KnownWorld(), []
-    for action, text in [("", attempt.task), *((s.action, s.observation) for s in attempt.steps)]:
-        event = memory.read(action, text)
+    for step in (Step("", "", attempt.task), *attempt.steps):
+        event = memory.read(step.action, text := step.observation)
         reply = POINTS.sub("", _SCORE.sub("", text))
-        note = write(memory, event, action, reply, level != "brief")
+        note = write(memory, event, step, reply, level != "brief")
         texts.append(f"{note} +1" if POINTS.search(text) else note)
     if memory.rooms:
         goal = (f"{number} {line}\n" for number, line in enumerate(goal_of(attempt.task), 1))
@@ -38,12 +39,14 @@ def noted(
     return texts
 
 
-def _full_note(memory: KnownWorld, event: Event, action: str, reply: str, recalls: bool) -> str:
-    note = plain_note(memory, event, action, reply, recalls)
+def _full_note(memory: KnownWorld, event: Event, step: Step, reply: str, recalls: bool) -> str:
+    note, action = plain_note(memory, event, step, reply, recalls), step.action
     if event == "room" and not memory.here.exits:
         return f"{note}\nno exit"
     if not recalls:
         return note
+    if event == "room" and (found := _found(memory, step.thought)):
+        return f"{note}\nfound {', '.join(found)}"
     if event == "hands":
         carried = ", ".join(_as_it_is(memory, name) for name in memory.carried)
         return f"carrying {carried or 'nothing'}\nhere {_still_here(memory)}"
@@ -56,7 +59,8 @@ def _full_note(memory: KnownWorld, event: Event, action: str, reply: str, recall
     return note
 
 
-def plain_note(memory: KnownWorld, event: Event, action: str, reply: str, recalls: bool) -> str:
+def plain_note(memory: KnownWorld, event: Event, step: Step, reply: str, recalls: bool) -> str:
+    action = step.action
     if event == "room":
         room = memory.here
         things = ", ".join(_holder(memory, name) for name in room.holders)
@@ -78,6 +82,15 @@ def _as_it_is(memory: KnownWorld, name: str) -> str:
 def _with_condition(memory: KnownWorld, line: str) -> str:
     before, the, name = line.partition(" the ")
     return f"{before}{the}{_as_it_is(memory, name)}"
+
+
+def _found(memory: KnownWorld, thought: str) -> list[str]:
+    """This room and its things, as far as the player's last thought named them."""
+    room = memory.here
+    names = (room.name, *room.holders, *room.loose)
+    return [
+        name for name in names if re.search(rf"\b{re.escape(name)}(?:[;,]| in | is |$)", thought)
+    ]
 
 
 def _still_here(memory: KnownWorld) -> str:
