@@ -12,7 +12,7 @@ make_games() { # FOLDER FIRST_SEED LAST_SEED
 }
 
 make_games games 1 60
-make_games fresh 9101 9120
+make_games fresh 9001 9020
 localagent teach "$out/games" --minutes "$minutes" --out "$out/own.gguf"
 localagent eval textworld --data "$out/fresh" --workers 2 --adapter "$out/own.gguf" --out "$out/taught"
 localagent eval textworld --data "$out/fresh" --workers 2 --policy random --out "$out/random"

@@ -215,6 +215,7 @@ ADAPTERS = {
         "questions": OLD_ADAPTERS / "questions-focused.gguf",
         "tools": OLD_ADAPTERS / "tools.gguf",
     },
+    "prompts-1-notes-3": {},
     "prompts-1-planner": {},
 }
 """Where the adapters are that had these names when the prompts were stored. The others ship."""

@@ -63,7 +63,8 @@ def test_a_stopped_course_resumes_to_the_same_weights(pulled, monkeypatch):
 
 def test_own_play_needs_no_teacher_and_mixes_in_earlier_lessons(pulled):
     shutil.copy(EXAMPLE / "lockers.py", ".")
-    head = f'base = "smollm2-135m"\nlayers = 1\n{OTHER_TASKS}\nsettings = {{strategy = "act", max_steps = 3}}\n'
+    head = f'base = "smollm2-135m"\nlayers = 1\n{OTHER_TASKS}\n'
+    head += 'settings = {strategy = "act", max_steps = 3}\n'
     Path("r.toml").write_text(head + "rounds = [{tasks = 2, tries = 2}, {tasks = 1, tries = 2}]")
     assert course.teach("r.toml", Path("own.gguf")).training.sequences == 2 + 1 + 1
 

@@ -28,6 +28,19 @@ def any_game(seed: int) -> Lesson:
     return Lesson(TextWorld(story), teach_textworld)
 
 
+def awkward_meal(seed: int) -> Lesson:
+    """What is rare in other games: a meal whose parts were dropped, and a grill in another room."""
+    rng = random.Random(seed)
+    size, rooms = rng.choice([(2, 1), (2, 1), (3, 1), (3, 1), (2, 9), (2, 9)])
+    options = (
+        f"--recipe {size} --take {rng.randint(0, size)} --go {rooms} --open --cook --cut --drop"
+    )
+    try:
+        return Lesson(TextWorld(generated_game("cooking", seed, options)), teach_textworld)
+    except NoSuchGame:
+        return awkward_meal(rng.getrandbits(63))
+
+
 def _difficulty(kind: str, rng: random.Random) -> str:
     """Options for `tw-make`."""
     if kind == "cooking":

@@ -41,7 +41,7 @@ class Player:
         self.orders = orders_in_goal(goal_of(attempt.task))
         self.to_read = "cookbook" if "cookbook" in attempt.task else "note"
         self.ingredients: dict[str, int] = {}
-        self.gathered = self.begun = self.must_reread = False
+        self.gathered = self.begun = self.was_short = self.just_short = False
         self.on_track = self.memory.here.name
         """Where the last order was carried out. The next direction counts from there."""
         self.failed: set[str] = set()
@@ -51,11 +51,11 @@ class Player:
 
     def _review(self, action: str, text: str) -> None:
         is_astray = action.startswith("go ") and self.memory.here.name != self.on_track
+        self.just_short = "You still miss" in text
+        self.was_short |= self.just_short
         if not self.searcher.read(action, text):
             self.failed.add(action)
-            is_reading = action == f"examine {self.to_read}"
-            self.must_reread = "You still miss" in text or (self.must_reread and not is_reading)
-            if is_reading and not (self.orders or self.begun):
+            if action == f"examine {self.to_read}" and not (self.orders or self.begun):
                 self.ingredients = ingredients_in(text)
                 read = orders_in_goal(sentences(text.partition("\nScore")[0]))
                 self.orders = orders_in_recipe(text) if self.ingredients else read
@@ -91,12 +91,13 @@ class Player:
                 return Decision(f"need {self.to_read}", f"examine {self.to_read}")
             return self.searcher.find([self.to_read])
         order = self.orders[0]
-        if self.must_reread and self.to_read in self.memory.here.loose + self.memory.carried:
-            return Decision("read the recipe again", f"examine {self.to_read}")
+        # What it dropped to make room, it fetches only once the game has found the meal short.
+        is_gathering = not self.gathered or (order.verb == "prepare" and self.was_short)
         lacking = self._lacking(self.ingredients)
-        if lacking and (order.verb == "prepare" or not (self.gathered or order.verb == "eat")):
+        if lacking and order.verb != "eat" and is_gathering:
             step = self.searcher.reach(lacking[0], keep=self.ingredients)
-            return step and Decision(f"{self.ingredients[lacking[0]]} {step.thought}", step.action)
+            line = f"{'something is missing; ' * self.just_short}{self.ingredients[lacking[0]]}"
+            return step and Decision(f"{line} {step.thought}", step.action)
         if order.verb == "go" and self.memory.here.name != self.on_track:
             return because(order.words, self.searcher.walk(self.on_track))
         held, place = self._requirements(order)
