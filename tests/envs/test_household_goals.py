@@ -119,7 +119,8 @@ def test_the_notes_follow_the_reading_and_say_when_it_did_not_win():
     target, home = made.chore.target, made.chore.home
     elsewhere = next(p.kind for p in made.places if p.kind != home and target in fits()[p.kind])
     wrong = Chore("put", target, elsewhere)
-    teacher, student = lessons.GoalTeacher(made.chore), lessons.GoalTeacher(wrong)
+    teacher = lessons.GoalTeacher(made.chore)
+    student = scripted([Decision(f"goal: {wrong.sentence}", "look")])
     shown = demonstrate(Household(made.game), teacher, PATIENT, "react", student, 1)
     readings = [
         (reading_in(s.thought), t) for s, t in zip(shown.attempt.steps, shown.taught, strict=True)
@@ -138,24 +139,13 @@ def test_the_notes_follow_the_reading_and_say_when_it_did_not_win():
         assert not any("goal: " in text or "not won" in text for text in aidless)
 
 
-@pytest.mark.parametrize("wrong", ["put a mug in sofa", "put a pillow in cabinet"])
-def test_a_reading_that_the_room_speaks_against_is_given_up(wrong):
-    made = generate_for(Chore("put", "mug", "cabinet"), 0, room="kitchen")
-    teacher = lessons.GoalTeacher(made.chore, only_wrong=True)
-    student = scripted([Decision(f"goal: {wrong}", "go to countertop 1")])
-    shown = demonstrate(Household(made.game), teacher, PATIENT, "react", student, 1)
-    assert (shown.attempt.reward, len(shown.corrections)) == (1, 1)
-    assert len(demonstrate(Household(made.game), teacher, PATIENT, "react").attempt.steps) == 1
-
-
-@pytest.mark.parametrize("source", [lessons.playing, lessons.misreading])
-def test_every_lesson_teaches_the_reading_that_was_meant(source, tmp_path):
+def test_every_lesson_teaches_the_reading_that_was_meant(tmp_path):
     row = trajectory() | {"task": "heat-3/trial", "goals": ["Warm a spud."]}
     pair = row | {"task_type": "pick_two_obj_and_place", "goals": ["Rinse two spuds."]}
     write_rows("goals_train.jsonl", [row, pair])
     found = set()
     for seed in (0, 1, 2, 5, 6, 16, 20):  # Between them they draw all but the rarest kinds.
-        lesson = source(seed, tmp_path)
+        lesson = lessons.playing(seed, tmp_path)
         shown = demonstrate(lesson, lesson.teacher, PATIENT, "react")
         assert all(step.well_formed for step in shown.attempt.steps)
         if "to: warm a spud" in shown.attempt.task.lower() and shown.taught[0]:

@@ -12,9 +12,9 @@ from localagent.core.actions import Action, Verb
 from localagent.core.environment import FINISH, Observation
 from localagent.core.episode import Attempt
 from localagent.core.lesson import Lesson
-from localagent.core.policy import Commitment, Decision, Options
+from localagent.core.policy import Decision, Options
 from localagent.envs.household.annotations import Annotation, training_goals
-from localagent.envs.household.chores import LAMP, READING, Chore, latest_reading, reading_in
+from localagent.envs.household.chores import READING, Chore, latest_reading
 from localagent.envs.household.environment import Household, household_briefing
 from localagent.envs.household.gamefile import TASK_KINDS, WORDINGS
 from localagent.envs.household.generator import GeneratedTask, generate, generate_for
@@ -23,7 +23,6 @@ from localagent.envs.household.state import LAMP_LIT, TASK_LABEL, RoomState, kin
 from localagent.envs.household.teacher import next_step
 from localagent.system.files import bundled, read_text
 
-_LONG_SEARCH = 8
 _JOINERS = (
     " and ", " and ", ", and ", " and then ", ", then ", " then ", ". Then ", ". ", ". Also ",
     ". After that, ", "; ", " and also ", ". Next, ",
@@ -32,39 +31,18 @@ _JOINERS = (
 
 @dataclass(frozen=True)
 class GoalTeacher:
-    """It says how it reads the goal. It acts on a student's wrong reading until that fails.
-
-    With `only_wrong`, it stops as soon as the first reading is right.
-    """
+    """It says how it reads the goal. It acts on a student's wrong reading until that fails."""
 
     chore: Chore
-    only_wrong: bool = False
 
     def __call__(self, attempt: Attempt, options: Options) -> Decision | None:
         reading = latest_reading(attempt.steps)
-        if self.only_wrong and latest_reading(attempt.steps[:1]) == self.chore:
-            return None
-        if reading and _just_did(reading, attempt):
-            if any(verb.name == FINISH for verb in options.verbs):
-                return Decision("all done", FINISH)
-        elif reading == self.chore or (reading and not self._is_in_doubt(reading, attempt)):
-            return next_step(reading or self.chore, attempt, options)
+        if reading and not _just_did(reading, attempt):
+            return next_step(reading, attempt, options)
+        if reading and any(verb.name == FINISH for verb in options.verbs):
+            return Decision("all done", FINISH)
         step = next_step(self.chore, attempt, options)
-        return step and Commitment(READING + self.chore.sentence, step.action)
-
-    def _is_in_doubt(self, reading: Chore, attempt: Attempt) -> bool:
-        """Whether what has been printed speaks against a reading that is not yet carried out."""
-        state = RoomState.after(attempt)
-        seen = {kind_of(name) for names in state.contents.values() for name in names}
-        furnished = {*map(kind_of, state.places), LAMP}
-        if reading.obstacle or not furnished.issuperset(reading.needs):
-            return True
-        steps = reversed(attempt.steps)
-        since = next(count for count, step in enumerate(steps, 1) if reading_in(step.thought))
-        if state.holding:
-            return reading.kind == "examine" and since >= 2 * _LONG_SEARCH
-        has_a_rival = self.chore.target in seen and reading.target not in seen
-        return since >= (_LONG_SEARCH // 2 if has_a_rival else 2 * _LONG_SEARCH)
+        return step and Decision(READING + self.chore.sentence, step.action)
 
 
 def playing(seed: int, data: Path) -> Lesson:
@@ -74,12 +52,6 @@ def playing(seed: int, data: Path) -> Lesson:
         _in_the_hall: 82, _first_step: 11, _whole_game: 3, _pair: 2, _easily_skipped: 1, _errand: 1,
     }  # fmt: skip
     return rng.choices(list(lessons), list(lessons.values()))[0](rng, data)
-
-
-def misreading(seed: int, data: Path) -> Lesson:
-    """A person's goal. The game goes on only if the student reads it wrongly."""
-    made = _from_a_person(random.Random(seed), data)
-    return Lesson(Household(made.game), GoalTeacher(made.chore, only_wrong=True))
 
 
 def _pair(rng: random.Random, data: Path) -> Lesson:
@@ -112,7 +84,7 @@ def _in_the_hall(rng: random.Random, data: Path) -> Lesson:
         opening = later[:1].upper() if joiner == ". " else later[:1].lower()
         words = f"{words.rstrip('. ')}{joiner}{opening}{later[1:]}"
     steps = [
-        Commitment(READING + goal.chore.sentence, ALSO if number < len(goals) else BEGIN)
+        Decision(READING + goal.chore.sentence, ALSO if number < len(goals) else BEGIN)
         if goal.chore
         else Decision("no such chore", REFUSE)
         for number, goal in enumerate(goals, 1)
