@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
 # The household adapter's scores, and what each part gives. Run it again to resume.
-#   benchmarks/household.sh GAMES OUT [N]
+#   benchmarks/household.sh GAMES DATA OUT [N]
 # GAMES holds valid_seen and valid_unseen, with their traj_data.json files.
+# DATA holds ALFRED's training goals, in its folder alfred.
 # The parts are measured on N games of valid_seen.
 set -euo pipefail
-games=$1 out=$2 limit=${3:-140}
+games=$1 data=$2 out=$3 limit=${4:-140}
 
 # Games sort by kind. Dealt into three piles, the first 47 or 94 hold each kind in proportion.
 if [ ! -d "$out/games" ]; then
@@ -26,6 +27,8 @@ run unseen-human --data "$games/valid_unseen" --human-goals
 run unseen-teacher --data "$games/valid_unseen" --policy teacher
 seen default
 seen default-human --human-goals
+localagent teach "$(dirname "$0")/recipes/household-brief.toml" --data "$data" --out "$out/brief.gguf"
+seen brief --adapter "$out/brief.gguf"
 seen teacher --policy teacher
 seen random --policy random
 seen no-guard --no-loop-guard

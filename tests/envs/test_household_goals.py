@@ -8,15 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import write_rows
 
-from localagent import Decision, Household
+from localagent import Household
 from localagent.agents.loop import run_attempt
-from localagent.agents.policies import scripted
 from localagent.core.settings import Settings
 from localagent.envs.household import lessons
 from localagent.envs.household.alfworld import fits
 from localagent.envs.household.annotations import Annotation, training_goals
 from localagent.envs.household.chores import LAMP, SENTENCES, Chore, chore_in, reading_in
 from localagent.envs.household.generator import generate, generate_for
+from localagent.envs.household.misreading import Guesser
 from localagent.envs.household.notes import compact
 from localagent.envs.household.teacher import teach_household
 from localagent.stored import household_notes
@@ -119,9 +119,9 @@ def test_the_notes_follow_the_reading_and_say_when_it_did_not_win():
     target, home = made.chore.target, made.chore.home
     elsewhere = next(p.kind for p in made.places if p.kind != home and target in fits()[p.kind])
     wrong = Chore("put", target, elsewhere)
-    teacher = lessons.GoalTeacher(made.chore)
-    student = scripted([Decision(f"goal: {wrong.sentence}", "look")])
-    shown = demonstrate(Household(made.game), teacher, PATIENT, "react", student, 1)
+    shown = demonstrate(
+        Household(made.game), lessons.GoalTeacher(made.chore, wrong), PATIENT, "react"
+    )
     readings = [
         (reading_in(s.thought), t) for s, t in zip(shown.attempt.steps, shown.taught, strict=True)
     ]
@@ -139,15 +139,23 @@ def test_the_notes_follow_the_reading_and_say_when_it_did_not_win():
         assert not any("goal: " in text or "not won" in text for text in aidless)
 
 
-def test_every_lesson_teaches_the_reading_that_was_meant(tmp_path):
+def test_a_likely_misreading_is_what_other_people_meant_by_those_words():
+    meant, usual = Chore("put", "mug", "cabinet"), Chore("put", "mug", "countertop")
+    goals = [Annotation("Put a mug away.", usual, None), Annotation("Hide a mug.", meant, None)]
+    guesser, made = Guesser(goals * 9), generate_for(meant, 0, room="kitchen")
+    assert [guesser.guess(goal.words, made) for goal in goals] == [usual, meant]
+
+
+@pytest.mark.parametrize("source", [lessons.reading, lessons.playing, lessons.drilling])
+def test_every_lesson_teaches_the_reading_that_was_meant(source, tmp_path):
     row = trajectory() | {"task": "heat-3/trial", "goals": ["Warm a spud."]}
     pair = row | {"task_type": "pick_two_obj_and_place", "goals": ["Rinse two spuds."]}
     write_rows("goals_train.jsonl", [row, pair])
     found = set()
     for seed in (0, 1, 2, 5, 6, 16, 20):  # Between them they draw all but the rarest kinds.
-        lesson = lessons.playing(seed, tmp_path)
+        lesson = source(seed, tmp_path)
         shown = demonstrate(lesson, lesson.teacher, PATIENT, "react")
         assert all(step.well_formed for step in shown.attempt.steps)
-        if "to: warm a spud" in shown.attempt.task.lower() and shown.taught[0]:
+        if "warm a spud" in shown.attempt.task.lower() and shown.taught[0]:
             found.add(shown.attempt.steps[0].thought)
     assert found == {"goal: put a hot potato in sinkbasin"}

@@ -12,28 +12,27 @@ from localagent.core.actions import Action, Verb
 from localagent.core.environment import FINISH, Observation
 from localagent.core.episode import Attempt
 from localagent.core.lesson import Lesson
-from localagent.core.policy import Decision, Options
+from localagent.core.policy import Decision, Mistake, Options
 from localagent.envs.household.annotations import Annotation, training_goals
 from localagent.envs.household.chores import READING, Chore, latest_reading
 from localagent.envs.household.environment import Household, household_briefing
 from localagent.envs.household.gamefile import TASK_KINDS, WORDINGS
 from localagent.envs.household.generator import GeneratedTask, generate, generate_for
-from localagent.envs.household.own_goal import ALSO, BEGIN, REFUSE, Errand, Hall
+from localagent.envs.household.misreading import Guesser
+from localagent.envs.household.own_goal import BEGIN, REFUSE, Errand, Hall
 from localagent.envs.household.state import LAMP_LIT, TASK_LABEL, RoomState, kind_of
 from localagent.envs.household.teacher import next_step
 from localagent.system.files import bundled, read_text
 
-_JOINERS = (
-    " and ", " and ", ", and ", " and then ", ", then ", " then ", ". Then ", ". ", ". Also ",
-    ". After that, ", "; ", " and also ", ". Next, ",
-)  # fmt: skip
+_MOST_DRAWS = 200
 
 
 @dataclass(frozen=True)
 class GoalTeacher:
-    """It says how it reads the goal. It acts on a student's wrong reading until that fails."""
+    """A teacher that says how it reads the goal. With a `misreading`, it tries that one first."""
 
     chore: Chore
+    misreading: Chore | None = None
 
     def __call__(self, attempt: Attempt, options: Options) -> Decision | None:
         reading = latest_reading(attempt.steps)
@@ -41,15 +40,34 @@ class GoalTeacher:
             return next_step(reading, attempt, options)
         if reading and any(verb.name == FINISH for verb in options.verbs):
             return Decision("all done", FINISH)
-        step = next_step(self.chore, attempt, options)
-        return step and Decision(READING + self.chore.sentence, step.action)
+        chore = self.misreading if self.misreading and not reading else self.chore
+        step, said = (
+            next_step(chore, attempt, options),
+            Decision if chore == self.chore else Mistake,
+        )
+        return said(READING + chore.sentence, step.action) if step else None
+
+
+def reading(seed: int, data: Path) -> Lesson:
+    """Mostly one step: reading a goal in the hall or in a room. One in fifty is a whole game."""
+    rng = random.Random(seed)
+    lesson = rng.choices([_in_the_hall, _first_step, _whole_game], [49, 49, 2])[0]
+    return lesson(rng, data)
 
 
 def playing(seed: int, data: Path) -> Lesson:
-    """Mostly goals to read in the hall, among enough games that playing is not forgotten."""
+    """Whole games, among enough first steps that reading is not forgotten."""
+    rng = random.Random(seed)
+    lessons = {_first_step: 58, _in_the_hall: 15, _whole_game: 12, _misread: 10, _errand: 5}
+    return rng.choices(list(lessons), list(lessons.values()))[0](rng, data)
+
+
+def drilling(seed: int, data: Path) -> Lesson:
+    """Mostly what is still lost after `playing`: a pair's second object, and a skipped place."""
     rng = random.Random(seed)
     lessons = {
-        _in_the_hall: 82, _first_step: 11, _whole_game: 3, _pair: 2, _easily_skipped: 1, _errand: 1,
+        _first_step: 35, _in_the_hall: 10, _pair: 23, _easily_skipped: 12, _whole_game: 8,
+        _misread: 9, _errand: 3,
     }  # fmt: skip
     return rng.choices(list(lessons), list(lessons.values()))[0](rng, data)
 
@@ -75,30 +93,17 @@ def _easily_skipped(rng: random.Random, data: Path) -> Lesson:
 
 
 def _in_the_hall(rng: random.Random, data: Path) -> Lesson:
-    """Several chores are several people's goals, joined."""
-    goals = [_request(rng, _goals(data)) for _ in range(rng.choices([1, 2, 3], [50, 42, 8])[0])]
-    goals = [*(goal for goal in goals if goal.chore), *(g for g in goals if not g.chore)]
-    words = goals[0].words
-    for goal in goals[1:]:
-        joiner, later = rng.choice(_JOINERS), goal.words.removeprefix("To ")
-        opening = later[:1].upper() if joiner == ". " else later[:1].lower()
-        words = f"{words.rstrip('. ')}{joiner}{opening}{later[1:]}"
-    steps = [
-        Decision(READING + goal.chore.sentence, ALSO if number < len(goals) else BEGIN)
-        if goal.chore
-        else Decision("no such chore", REFUSE)
-        for number, goal in enumerate(goals, 1)
-    ]
-    return Lesson(Hall(_as_typed(words, rng)), lambda attempt, options: steps[len(attempt.steps)])
-
-
-def _request(rng: random.Random, goals: "_Goals") -> Annotation:
-    chance = rng.random()
-    if chance < 0.88:
-        return rng.choice(goals.possible)
-    if chance < 0.93 and goals.impossible:
-        return rng.choice(goals.impossible)
-    return Annotation(rng.choice(_other_requests()), None, None)
+    chance, goals = rng.random(), _goals(data)
+    if chance < 0.85:
+        goal = rng.choice(goals.possible)
+    elif chance < 0.93 and goals.impossible:
+        goal = rng.choice(goals.impossible)
+    else:
+        goal = Annotation(rng.choice(_other_requests()), None, None)
+    step = Decision("no such chore", REFUSE)
+    if goal.chore:
+        step = Decision(READING + goal.chore.sentence, BEGIN)
+    return Lesson(Hall(_as_typed(goal.words, rng)), lambda attempt, options: step)
 
 
 def _first_step(rng: random.Random, data: Path) -> Lesson:
@@ -111,10 +116,18 @@ def _whole_game(rng: random.Random, data: Path) -> Lesson:
     return Lesson(Household(made.game), GoalTeacher(made.chore))
 
 
+def _misread(rng: random.Random, data: Path) -> Lesson:
+    for _ in range(_MOST_DRAWS):
+        made = _from_a_person(rng, data)
+        guess = _goals(data).guesser.guess(made.game.words or "", made)
+        if guess and guess != made.chore:
+            break
+    return Lesson(Household(made.game), GoalTeacher(made.chore, guess))
+
+
 def _errand(rng: random.Random, data: Path) -> Lesson:
     made = _from_a_person(rng, data)
-    words = made.game.words if rng.random() < 0.5 else made.chore.sentence
-    return Lesson(Errand(replace(made.game, words=words)), GoalTeacher(made.chore))
+    return Lesson(Errand(made.game), GoalTeacher(made.chore))
 
 
 def _from_a_person(rng: random.Random, data: Path, kind: str | None = None) -> GeneratedTask:
@@ -177,13 +190,14 @@ class _Goals:
 
     possible: list[Annotation]
     impossible: list[Annotation]
+    guesser: Guesser
 
 
 @lru_cache(maxsize=1)
 def _goals(data: Path) -> _Goals:
     goals = training_goals(data)
     possible = [goal for goal in goals if goal.chore and not goal.chore.obstacle]
-    return _Goals(possible, [goal for goal in goals if not goal.chore])
+    return _Goals(possible, [goal for goal in goals if not goal.chore], Guesser(possible))
 
 
 @cache

@@ -20,7 +20,7 @@ from localagent.envs.household.state import LAMP_LIT, TASK_LABEL, RoomState
 
 BEGIN, ALSO, REFUSE = "begin", "also", "refuse"
 MOST_CHORES = 5
-_IN_THE_HALL = (Verb(BEGIN), Verb(ALSO), Verb(REFUSE))
+_IN_THE_HALL = (Verb(BEGIN), Verb(REFUSE), Verb(ALSO))
 _POSSIBLE = (
     "The house can move one or two objects of a kind, clean, heat or cool one on the way, or "
     "show one under a lamp. Give such a chore."
