@@ -111,10 +111,8 @@ def test_a_failed_action_recalls_where_its_things_were_seen():
 def test_the_teacher_wins_each_kind_and_the_notes_hold_only_words_that_were_printed(stories, kind):
     attempt = run_attempt(TextWorld(stories / f"{kind}.z8"), teach_textworld, LONG)
     assert attempt.reward == 1
-    printed = (
-        "new behind carrying nothing done here carried floor no exit"
-    printed += " found sliced diced chopped"
-    )
+    printed = "new behind carrying nothing done here carried floor no exit found"
+    printed += " sliced diced chopped"
     texts = [attempt.task, *(step.observation for step in attempt.steps)]
     for text, note in zip(texts, compact(attempt, "notes"), strict=True):
         printed += f" {text.lower()}"
