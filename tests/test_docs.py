@@ -70,6 +70,7 @@ def blocks(page):
 def checkout(aiso_pulled, home, model_path, larger_model_path, monkeypatch):
     for folder in ("docs", "corpora"):
         shutil.copytree(ROOT / folder, folder)
+    monkeypatch.syspath_prepend(ROOT / "docs/lockers")
     for name in ("smollm3-3b", "granite-350m"):
         (home / "models" / f"{name}.gguf").symlink_to(model_path)
     (home / "models/smollm2-360m.gguf").symlink_to(larger_model_path)
