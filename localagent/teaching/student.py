@@ -19,6 +19,7 @@ from localagent.core.errors import LocalAgentError
 from localagent.llm.convert import rotary_order
 from localagent.llm.header import read_header
 from localagent.llm.threads import default_threads
+from localagent.teaching.attention import BLOCKWISE
 from localagent.teaching.lora import Learner, best_device, dequantised, in_bfloat16, write_adapter
 from localagent.teaching.sequences import BATCH_SIZE, Sequence
 
@@ -47,8 +48,8 @@ class Student:
         )
         self.model = get_peft_model(self._llama, lora).to(self.device)
         self._precision = in_bfloat16(self._llama, bfloat16)
-        if self._precision is not nullcontext:  # torch's fused attention is slow in bfloat16.
-            self._llama.set_attn_implementation("eager")
+        if self._precision is not nullcontext:
+            self._llama.set_attn_implementation(BLOCKWISE)
         # Matrices this small split badly over cores, so each sequence gets its own share of them.
         torch.set_num_threads(max(1, default_threads() // BATCH_SIZE))
         self._pool = ThreadPoolExecutor(BATCH_SIZE if self.device.type == "cpu" else 1)

@@ -108,6 +108,21 @@ def test_a_correction_is_learnt_as_if_it_stood_in_the_mistakes_place(model):
     ]
 
 
+@pytest.mark.parametrize("forks", [(), ((250, 30),)])
+def test_attention_in_blocks_gives_the_fused_kernels_logits(model_path, forks):
+    torch = pytest.importorskip("torch")
+    pytest.importorskip("peft")
+    from localagent.teaching.attention import BLOCKWISE
+    from localagent.teaching.student import Student
+
+    student = Student(model_path, rank=2, seed=0)
+    sequence = Sequence(list(range(2000, 2260)), [3, 192, 193, 259], forks=forks)
+    with torch.no_grad():
+        expected = student.logits(sequence)
+        student.model.set_attn_implementation(BLOCKWISE)
+        assert torch.allclose(student.logits(sequence), expected, atol=0.01)
+
+
 def test_the_wrong_base_is_refused(model_path):
     norm = next(t for t in gguf.GGUFReader(model_path).tensors if t.name == "output_norm.weight")
     other = bytearray(model_path.read_bytes())
