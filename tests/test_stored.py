@@ -139,9 +139,9 @@ def test_a_baselines_run_resumes_and_replays(cli, runs, name, options):
     assert resume(cli, name, options) == 2
 
 
-def test_a_taught_models_games_resume_and_replay(cli, runs, pulled):
-    assert resume(cli, "played", "alfworld --generated 2") == 2
-    assert [result.scores for result in read_run(Path("played")).results] == [{"success": 1}] * 2
+def test_a_run_of_an_earlier_adapter_names_the_commit_that_can_resume_it(cli, runs, pulled):
+    said = refusal(cli, "played", "alfworld --generated 2")
+    assert "adapter" in said and "5a1def0" in said
 
 
 def test_the_cooking_teachers_run_is_not_finished_by_another_teacher(cli, runs):

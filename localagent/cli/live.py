@@ -71,5 +71,5 @@ def say_what_changed(outcome: Outcome) -> None:
         say(f'The agent says that it has done "{words}".', bold=True)
     for sentence in outcome.left:
         say(f"Left undone: {sentence}", bold=True)
-    say("Any other part of your goal is not done. Nothing checks its work, so read what changed.")
+    say("Nothing checks its work, so read what changed.")
     say("\n".join(f"  {change}" for change in outcome.changes or ["Nothing changed."]))

@@ -51,6 +51,10 @@ class Mistake(Decision):
     """A teacher's deliberate error. The student reads it, and learns only what follows."""
 
 
+class Commitment(Decision):
+    """A teacher's step whose thought sets the course. A student errs if it thinks otherwise."""
+
+
 Policy = Callable[[Attempt, Options], Decision | None]
 """From the attempt so far to the next decision, or None to give up."""
 

@@ -10,7 +10,7 @@ from localagent.core.answers import is_false_match
 from localagent.core.environment import Environment
 from localagent.core.episode import METHODS, Attempt, Step, acts, thinks
 from localagent.core.errors import LocalAgentError
-from localagent.core.policy import Decision, Mistake, Options, Policy
+from localagent.core.policy import Commitment, Decision, Mistake, Options, Policy
 from localagent.core.settings import Settings
 from localagent.core.validate import from_stored
 
@@ -55,7 +55,7 @@ def demonstrate(
             return None
         may_err = len(corrections) < mistakes and taught[-2:] != [False, False]
         tried = student(attempt, options) if student and may_err else None
-        if tried is None or tried.action == right.action:
+        if tried is None or _agrees(tried, right):
             taught.append(not isinstance(right, Mistake))
             return right
         if not isinstance(right, Mistake):
@@ -66,6 +66,11 @@ def demonstrate(
     attempt = run_attempt(environment, decide, replace(settings, force_answer=False), method)
     kept = (wanted and step.well_formed for wanted, step in zip(taught, attempt.steps, strict=True))
     return Demonstration(attempt, tuple(kept), tuple(corrections))
+
+
+def _agrees(tried: Decision, right: Decision) -> bool:
+    same_course = tried.thought == right.thought or not isinstance(right, Commitment)
+    return tried.action == right.action and same_course
 
 
 def slipping(teacher: Policy, chance: float, seed: int) -> Policy:

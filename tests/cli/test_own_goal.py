@@ -9,7 +9,7 @@ from localagent.agents.loop import run_attempt
 from localagent.core.settings import Settings
 from localagent.envs.household.chores import Chore
 from localagent.envs.household.generator import generate_for
-from localagent.envs.household.lessons import GoalTeacher
+from localagent.envs.household.goal_teacher import GoalTeacher
 from localagent.envs.household.own_goal import Errand
 from localagent.envs.shop.catalogue import open_catalogue
 

@@ -8,14 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import write_rows
 
-from localagent import Household
+from localagent import Decision, Household
 from localagent.agents.loop import run_attempt
+from localagent.agents.policies import scripted
 from localagent.core.settings import Settings
 from localagent.envs.household import lessons
 from localagent.envs.household.alfworld import fits
 from localagent.envs.household.annotations import Annotation, training_goals
 from localagent.envs.household.chores import LAMP, SENTENCES, Chore, chore_in, reading_in
 from localagent.envs.household.generator import generate, generate_for
+from localagent.envs.household.goal_teacher import GoalTeacher
 from localagent.envs.household.misreading import Guesser
 from localagent.envs.household.notes import compact
 from localagent.envs.household.teacher import teach_household
@@ -119,9 +121,7 @@ def test_the_notes_follow_the_reading_and_say_when_it_did_not_win():
     target, home = made.chore.target, made.chore.home
     elsewhere = next(p.kind for p in made.places if p.kind != home and target in fits()[p.kind])
     wrong = Chore("put", target, elsewhere)
-    shown = demonstrate(
-        Household(made.game), lessons.GoalTeacher(made.chore, wrong), PATIENT, "react"
-    )
+    shown = demonstrate(Household(made.game), GoalTeacher(made.chore, (wrong,)), PATIENT, "react")
     readings = [
         (reading_in(s.thought), t) for s, t in zip(shown.attempt.steps, shown.taught, strict=True)
     ]
@@ -143,10 +143,22 @@ def test_a_likely_misreading_is_what_other_people_meant_by_those_words():
     meant, usual = Chore("put", "mug", "cabinet"), Chore("put", "mug", "countertop")
     goals = [Annotation("Put a mug away.", usual, None), Annotation("Hide a mug.", meant, None)]
     guesser, made = Guesser(goals * 9), generate_for(meant, 0, room="kitchen")
-    assert [guesser.guess(goal.words, made) for goal in goals] == [usual, meant]
+    assert [guesser.guesses(goal.words, made) for goal in goals] == [[usual, meant], [meant, usual]]
 
 
-@pytest.mark.parametrize("source", [lessons.reading, lessons.playing, lessons.drilling])
+@pytest.mark.parametrize("wrong", ["put a mug in sofa", "put a pillow in cabinet"])
+def test_a_reading_that_the_room_speaks_against_is_given_up(wrong):
+    made = generate_for(Chore("put", "mug", "cabinet"), 0, room="kitchen")
+    student = scripted([Decision(f"goal: {wrong}", "go to countertop 1")])
+    shown = demonstrate(Household(made.game), GoalTeacher(made.chore), PATIENT, "react", student, 1)
+    readings = [chore for step in shown.attempt.steps if (chore := reading_in(step.thought))]
+    assert (shown.attempt.reward, readings) == (1, [chore_in(wrong), made.chore])
+    assert not any("not won" in note for note in compact(shown.attempt, "recall")[:-1])
+
+
+@pytest.mark.parametrize(
+    "source", [lessons.playing, lessons.drilling, lessons.rereading, lessons.whole_games]
+)
 def test_every_lesson_teaches_the_reading_that_was_meant(source, tmp_path):
     row = trajectory() | {"task": "heat-3/trial", "goals": ["Warm a spud."]}
     pair = row | {"task_type": "pick_two_obj_and_place", "goals": ["Rinse two spuds."]}
@@ -156,6 +168,6 @@ def test_every_lesson_teaches_the_reading_that_was_meant(source, tmp_path):
         lesson = source(seed, tmp_path)
         shown = demonstrate(lesson, lesson.teacher, PATIENT, "react")
         assert all(step.well_formed for step in shown.attempt.steps)
-        if "warm a spud" in shown.attempt.task.lower() and shown.taught[0]:
+        if "to: warm a spud" in shown.attempt.task.lower() and shown.taught[0]:
             found.add(shown.attempt.steps[0].thought)
     assert found == {"goal: put a hot potato in sinkbasin"}

@@ -11,6 +11,7 @@ from support import ROOT
 
 from localagent import Decision, Observation, TextWorld, Verb
 from localagent.agents.policies import scripted
+from localagent.core.policy import Commitment
 from localagent.core.settings import Settings
 from localagent.envs.textworld.teacher import teach_textworld
 from localagent.teaching.demonstrations import demonstrate
@@ -111,3 +112,9 @@ def test_each_mistake_is_played_out_and_corrected_and_the_teacher_breaks_a_run_o
     assert actions_of(shown)[:5] == ["west", "west", "east", "west", "east"]
     assert shown.taught[:5] == (False, False, True, False, True)
     assert [(n, step.action) for n, step in shown.corrections] == [(n, "east") for n in (0, 1, 3)]
+
+
+@pytest.mark.parametrize(("kind", "corrected"), [(Decision, 0), (Commitment, 1)])
+def test_another_thought_is_a_mistake_only_if_it_sets_the_course(kind, corrected):
+    teacher, student = (lambda *_: kind("onward", "east")), (lambda *_: Decision("hm", "east"))
+    assert len(demonstrate(Corridor(), teacher, ACT, "react", student, 1).corrections) == corrected

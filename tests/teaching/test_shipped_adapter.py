@@ -70,3 +70,9 @@ def test_it_follows_a_persons_goal_and_says_when_it_is_done(cli, pulled):
     reply = cli("play", "--goal", "warm up a potato and leave it in the sink", "--json").json
     assert reply["stop_reason"] == "finished"
     assert any(re.match(r"potato \d: heated.* to sinkbasin 1", line) for line in reply["changes"])
+
+
+def test_it_does_both_of_two_chores(cli, pulled):
+    goal = "put a pillow on the sofa, then wash a mug and put it in the cabinet"
+    changes = " ".join(cli("play", "--goal", goal, "--json").json["changes"])
+    assert re.search(r"pillow \d: moved .* to sofa .* mug \d: cleaned.* to cabinet", changes)

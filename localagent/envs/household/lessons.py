@@ -9,43 +9,25 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from localagent.core.actions import Action, Verb
-from localagent.core.environment import FINISH, Observation
-from localagent.core.episode import Attempt
+from localagent.core.environment import Observation
 from localagent.core.lesson import Lesson
-from localagent.core.policy import Decision, Mistake, Options
+from localagent.core.policy import Commitment, Decision
 from localagent.envs.household.annotations import Annotation, training_goals
-from localagent.envs.household.chores import READING, Chore, latest_reading
+from localagent.envs.household.chores import READING, Chore
 from localagent.envs.household.environment import Household, household_briefing
 from localagent.envs.household.gamefile import TASK_KINDS, WORDINGS
 from localagent.envs.household.generator import GeneratedTask, generate, generate_for
+from localagent.envs.household.goal_teacher import GoalTeacher
 from localagent.envs.household.misreading import Guesser
-from localagent.envs.household.own_goal import BEGIN, REFUSE, Errand, Hall
-from localagent.envs.household.state import LAMP_LIT, TASK_LABEL, RoomState, kind_of
-from localagent.envs.household.teacher import next_step
+from localagent.envs.household.own_goal import ALSO, BEGIN, REFUSE, Errand, Hall
+from localagent.envs.household.state import TASK_LABEL
 from localagent.system.files import bundled, read_text
 
 _MOST_DRAWS = 200
-
-
-@dataclass(frozen=True)
-class GoalTeacher:
-    """A teacher that says how it reads the goal. With a `misreading`, it tries that one first."""
-
-    chore: Chore
-    misreading: Chore | None = None
-
-    def __call__(self, attempt: Attempt, options: Options) -> Decision | None:
-        reading = latest_reading(attempt.steps)
-        if reading and not _just_did(reading, attempt):
-            return next_step(reading, attempt, options)
-        if reading and any(verb.name == FINISH for verb in options.verbs):
-            return Decision("all done", FINISH)
-        chore = self.misreading if self.misreading and not reading else self.chore
-        step, said = (
-            next_step(chore, attempt, options),
-            Decision if chore == self.chore else Mistake,
-        )
-        return said(READING + chore.sentence, step.action) if step else None
+_JOINERS = (
+    " and ", " and ", ", and ", " and then ", ", then ", " then ", ". Then ", ". ", ". Also ",
+    ". After that, ", "; ", " and also ", ". Next, ",
+)  # fmt: skip
 
 
 def reading(seed: int, data: Path) -> Lesson:
@@ -72,14 +54,30 @@ def drilling(seed: int, data: Path) -> Lesson:
     return rng.choices(list(lessons), list(lessons.values()))[0](rng, data)
 
 
+def rereading(seed: int, data: Path) -> Lesson:
+    """Goals of several chores and wrong readings, among all that must not be forgotten."""
+    rng = random.Random(seed)
+    lessons = {
+        _first_step: 45, _in_the_hall: 28, _misread: 13, _persons_game: 5, _whole_game: 4,
+        _pair: 3, _easily_skipped: 1, _errand: 1,
+    }  # fmt: skip
+    return rng.choices(list(lessons), list(lessons.values()))[0](rng, data)
+
+
+def whole_games(seed: int, data: Path) -> Lesson:
+    """For the student to play. Most have goals that are easy to misread."""
+    rng = random.Random(seed)
+    lessons = {_ambiguous: 55, _persons_game: 10, _whole_game: 15, _in_the_hall: 15, _pair: 5}
+    return rng.choices(list(lessons), list(lessons.values()))[0](rng, data)
+
+
 def _pair(rng: random.Random, data: Path) -> Lesson:
     """With one object of two in place, a game that is not won is no reason to read again."""
     made = generate("put-two", rng.getrandbits(63), rng.choice(WORDINGS), "teach")
     if rng.random() < 0.25:
         return Lesson(Household(made.game), GoalTeacher(made.chore))
     made = _from_a_person(rng, data, "put-two")
-    room = Errand if rng.random() < 0.15 else Household
-    return Lesson(room(made.game), GoalTeacher(made.chore))
+    return Lesson(Household(made.game), GoalTeacher(made.chore))
 
 
 def _easily_skipped(rng: random.Random, data: Path) -> Lesson:
@@ -93,17 +91,30 @@ def _easily_skipped(rng: random.Random, data: Path) -> Lesson:
 
 
 def _in_the_hall(rng: random.Random, data: Path) -> Lesson:
-    chance, goals = rng.random(), _goals(data)
-    if chance < 0.85:
-        goal = rng.choice(goals.possible)
-    elif chance < 0.93 and goals.impossible:
-        goal = rng.choice(goals.impossible)
-    else:
-        goal = Annotation(rng.choice(_other_requests()), None, None)
-    step = Decision("no such chore", REFUSE)
-    if goal.chore:
-        step = Decision(READING + goal.chore.sentence, BEGIN)
-    return Lesson(Hall(_as_typed(goal.words, rng)), lambda attempt, options: step)
+    """Several chores are several people's goals, joined."""
+    goals = [_request(rng, _goals(data)) for _ in range(rng.choices([1, 2, 3], [50, 42, 8])[0])]
+    goals = [*(goal for goal in goals if goal.chore), *(g for g in goals if not g.chore)]
+    words = goals[0].words
+    for goal in goals[1:]:
+        joiner, later = rng.choice(_JOINERS), goal.words.removeprefix("To ")
+        opening = later[:1].upper() if joiner == ". " else later[:1].lower()
+        words = f"{words.rstrip('. ')}{joiner}{opening}{later[1:]}"
+    steps = [
+        Commitment(READING + goal.chore.sentence, ALSO if number < len(goals) else BEGIN)
+        if goal.chore
+        else Decision("no such chore", REFUSE)
+        for number, goal in enumerate(goals, 1)
+    ]
+    return Lesson(Hall(_as_typed(words, rng)), lambda attempt, options: steps[len(attempt.steps)])
+
+
+def _request(rng: random.Random, goals: "_Goals") -> Annotation:
+    chance = rng.random()
+    if chance < 0.88:
+        return rng.choice(goals.possible)
+    if chance < 0.93 and goals.impossible:
+        return rng.choice(goals.impossible)
+    return Annotation(rng.choice(_other_requests()), None, None)
 
 
 def _first_step(rng: random.Random, data: Path) -> Lesson:
@@ -116,18 +127,37 @@ def _whole_game(rng: random.Random, data: Path) -> Lesson:
     return Lesson(Household(made.game), GoalTeacher(made.chore))
 
 
+def _persons_game(rng: random.Random, data: Path) -> Lesson:
+    made = _from_a_person(rng, data)
+    return Lesson(Household(made.game), GoalTeacher(made.chore))
+
+
+def _ambiguous(rng: random.Random, data: Path) -> Lesson:
+    made, _ = _with_misreadings(rng, data)
+    return Lesson(Household(made.game), GoalTeacher(made.chore))
+
+
 def _misread(rng: random.Random, data: Path) -> Lesson:
+    made, wrong = _with_misreadings(rng, data)
+    teacher = GoalTeacher(made.chore, wrong, stubborn=rng.choice([0, 0, 0, 5, 10]))
+    return Lesson(Household(made.game), teacher)
+
+
+def _with_misreadings(rng: random.Random, data: Path) -> tuple[GeneratedTask, tuple[Chore, ...]]:
+    """A goal whose words suggest what was meant, but mostly suggest something else first."""
     for _ in range(_MOST_DRAWS):
         made = _from_a_person(rng, data)
-        guess = _goals(data).guesser.guess(made.game.words or "", made)
-        if guess and guess != made.chore:
-            break
-    return Lesson(Household(made.game), GoalTeacher(made.chore, guess))
+        guesses = _goals(data).guesser.guesses(made.game.words or "", made)
+        if made.chore in guesses[1:]:
+            return made, tuple(guesses[: guesses.index(made.chore)][:2])
+        if made.chore in guesses and rng.random() < 0.04:
+            return made, tuple(guesses[1:2])
+    return made, ()
 
 
 def _errand(rng: random.Random, data: Path) -> Lesson:
     made = _from_a_person(rng, data)
-    return Lesson(Errand(made.game), GoalTeacher(made.chore))
+    return Lesson(Errand(replace(made.game, words=made.chore.sentence)), GoalTeacher(made.chore))
 
 
 def _from_a_person(rng: random.Random, data: Path, kind: str | None = None) -> GeneratedTask:
@@ -148,19 +178,6 @@ def _from_a_template(rng: random.Random) -> GeneratedTask:
 
 def _as_typed(words: str, rng: random.Random) -> str:
     return rng.choice([words, words, words.capitalize(), words.lower().rstrip(".")])
-
-
-def _just_did(chore: Chore, attempt: Attempt) -> bool:
-    state, last = RoomState.after(attempt), attempt.steps[-1].observation
-    if chore.kind == "examine":
-        return last.startswith(LAMP_LIT) and kind_of(state.holding or "") == chore.target
-    delivered = [
-        name
-        for name in state.alike(state.at or "", chore.target)
-        if not chore.treatment or (chore.treatment, name) in state.treated
-    ]
-    put_one_down = last.startswith(("You put ", "You move ")) and f" {chore.target} " in last
-    return put_one_down and kind_of(state.at or "") == chore.home and len(delivered) >= chore.copies
 
 
 class _Doorway:

@@ -20,7 +20,7 @@ from localagent.envs.household.state import LAMP_LIT, TASK_LABEL, RoomState
 
 BEGIN, ALSO, REFUSE = "begin", "also", "refuse"
 MOST_CHORES = 5
-_IN_THE_HALL = (Verb(BEGIN), Verb(REFUSE), Verb(ALSO))
+_IN_THE_HALL = (Verb(BEGIN), Verb(ALSO), Verb(REFUSE))
 _POSSIBLE = (
     "The house can move one or two objects of a kind, clean, heat or cool one on the way, or "
     "show one under a lamp. Give such a chore."
@@ -118,8 +118,6 @@ def errands_for(selection: Selection, run: Callable[[Environment], Episode]) -> 
     parts: dict[str, Unscored] = {}
     for chore in chores:
         game = generate_for(chore, selection.first_seed, selection.wording).game
-        # In a room it was taught to read one chore, so of several it is given its own reading.
-        parts[chore.sentence] = Errand(
-            replace(game, words=words if len(steps) == 1 else chore.sentence)
-        )
+        # No score can correct it in the room, so it is held to the reading that furnished it.
+        parts[chore.sentence] = Errand(replace(game, words=chore.sentence))
     return Errands(parts, tuple(left))

@@ -10,7 +10,7 @@ from localagent.envs.textworld.tidying import Tidier
 from localagent.envs.textworld.untidy import untidy_house
 
 _SHARES = {
-    "cooking": 42, "tidying": 32, "simple": 14, "custom": 6, "treasure_hunter": 3,
+    "cooking": 48, "tidying": 22, "custom": 17, "simple": 7, "treasure_hunter": 3,
     "coin_collector": 3,
 }  # fmt: skip
 
