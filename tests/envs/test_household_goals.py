@@ -1,6 +1,7 @@
 """Goals in people's words: ALFRED's annotations, the notes that follow a reading, and lessons."""
 
 import json
+import random
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,7 @@ from localagent.envs.household.annotations import Annotation, training_goals
 from localagent.envs.household.chores import LAMP, SENTENCES, Chore, chore_in, reading_in
 from localagent.envs.household.generator import generate, generate_for
 from localagent.envs.household.goal_teacher import GoalTeacher
+from localagent.envs.household.hall_lessons import in_the_hall
 from localagent.envs.household.misreading import Guesser
 from localagent.envs.household.notes import compact
 from localagent.envs.household.teacher import teach_household
@@ -168,6 +170,26 @@ def test_every_lesson_teaches_the_reading_that_was_meant(source, tmp_path):
         lesson = source(seed, tmp_path)
         shown = demonstrate(lesson, lesson.teacher, PATIENT, "react")
         assert all(step.well_formed for step in shown.attempt.steps)
-        if "to: warm a spud" in shown.attempt.task.lower() and shown.taught[0]:
-            found.add(shown.attempt.steps[0].thought)
-    assert found == {"goal: put a hot potato in sinkbasin"}
+        words = shown.attempt.task.lower().partition("to: ")[2].partition(" spud")[0]
+        if words in ("warm a", "rinse two") and shown.taught[0]:
+            found.add((words, shown.attempt.steps[0].thought))
+    assert found and found <= {
+        ("warm a", "goal: put a hot potato in sinkbasin"),
+        ("rinse two", "goal: put two potato in sinkbasin"),
+    }
+
+
+def test_a_lesson_in_the_hall_keeps_a_name_that_the_house_lacks():
+    known = [Annotation("Put a mug on the shelf.", Chore("put", "mug", "shelf"), None)]
+    lacking = set()
+    for seed in range(200):
+        lesson = in_the_hall(random.Random(seed), known, [])
+        attempt = demonstrate(
+            lesson, lesson.teacher, PATIENT.changed(repeats=True), "react"
+        ).attempt
+        for chore in filter(None, (reading_in(step.thought) for step in attempt.steps)):
+            names = {chore.target, chore.home.removesuffix("basin")}
+            assert all(name in attempt.task for name in names)
+            assert not chore.obstacle or chore.obstacle.startswith("the house has no")
+            lacking |= names if chore.obstacle else set()
+    assert len(lacking) > 30

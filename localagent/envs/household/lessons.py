@@ -11,23 +11,18 @@ from pathlib import Path
 from localagent.core.actions import Action, Verb
 from localagent.core.environment import Observation
 from localagent.core.lesson import Lesson
-from localagent.core.policy import Commitment, Decision
 from localagent.envs.household.annotations import Annotation, training_goals
-from localagent.envs.household.chores import READING, Chore
+from localagent.envs.household.chores import Chore
 from localagent.envs.household.environment import Household, household_briefing
 from localagent.envs.household.gamefile import TASK_KINDS, WORDINGS
 from localagent.envs.household.generator import GeneratedTask, generate, generate_for
 from localagent.envs.household.goal_teacher import GoalTeacher
+from localagent.envs.household.hall_lessons import as_typed, in_the_hall
 from localagent.envs.household.misreading import Guesser
-from localagent.envs.household.own_goal import ALSO, BEGIN, REFUSE, Errand, Hall
+from localagent.envs.household.own_goal import Errand
 from localagent.envs.household.state import TASK_LABEL
-from localagent.system.files import bundled, read_text
 
 _MOST_DRAWS = 200
-_JOINERS = (
-    " and ", " and ", ", and ", " and then ", ", then ", " then ", ". Then ", ". ", ". Also ",
-    ". After that, ", "; ", " and also ", ". Next, ",
-)  # fmt: skip
 
 
 def reading(seed: int, data: Path) -> Lesson:
@@ -67,7 +62,7 @@ def rereading(seed: int, data: Path) -> Lesson:
 def whole_games(seed: int, data: Path) -> Lesson:
     """For the student to play. Most have goals that are easy to misread."""
     rng = random.Random(seed)
-    lessons = {_ambiguous: 55, _persons_game: 10, _whole_game: 15, _in_the_hall: 15, _pair: 5}
+    lessons = {_ambiguous: 55, _persons_game: 15, _whole_game: 20, _pair: 10}
     return rng.choices(list(lessons), list(lessons.values()))[0](rng, data)
 
 
@@ -91,30 +86,7 @@ def _easily_skipped(rng: random.Random, data: Path) -> Lesson:
 
 
 def _in_the_hall(rng: random.Random, data: Path) -> Lesson:
-    """Several chores are several people's goals, joined."""
-    goals = [_request(rng, _goals(data)) for _ in range(rng.choices([1, 2, 3], [50, 42, 8])[0])]
-    goals = [*(goal for goal in goals if goal.chore), *(g for g in goals if not g.chore)]
-    words = goals[0].words
-    for goal in goals[1:]:
-        joiner, later = rng.choice(_JOINERS), goal.words.removeprefix("To ")
-        opening = later[:1].upper() if joiner == ". " else later[:1].lower()
-        words = f"{words.rstrip('. ')}{joiner}{opening}{later[1:]}"
-    steps = [
-        Commitment(READING + goal.chore.sentence, ALSO if number < len(goals) else BEGIN)
-        if goal.chore
-        else Decision("no such chore", REFUSE)
-        for number, goal in enumerate(goals, 1)
-    ]
-    return Lesson(Hall(_as_typed(words, rng)), lambda attempt, options: steps[len(attempt.steps)])
-
-
-def _request(rng: random.Random, goals: "_Goals") -> Annotation:
-    chance = rng.random()
-    if chance < 0.88:
-        return rng.choice(goals.possible)
-    if chance < 0.93 and goals.impossible:
-        return rng.choice(goals.impossible)
-    return Annotation(rng.choice(_other_requests()), None, None)
+    return in_the_hall(rng, _goals(data).possible, _goals(data).impossible)
 
 
 def _first_step(rng: random.Random, data: Path) -> Lesson:
@@ -165,7 +137,7 @@ def _from_a_person(rng: random.Random, data: Path, kind: str | None = None) -> G
     goal = rng.choice([g for g in goals if g.chore and g.chore.kind == kind] if kind else goals)
     assert goal.chore
     made = generate_for(goal.chore, rng.getrandbits(63), rng.choice(WORDINGS), goal.room)
-    return replace(made, game=replace(made.game, words=_as_typed(goal.words, rng)))
+    return replace(made, game=replace(made.game, words=as_typed(goal.words, rng)))
 
 
 def _from_a_template(rng: random.Random) -> GeneratedTask:
@@ -174,10 +146,6 @@ def _from_a_template(rng: random.Random) -> GeneratedTask:
     if rng.random() < 0.6:
         return generate(kind, seed, rng.choice(WORDINGS), "teach", "by kind")
     return generate(kind, seed, rng.choice(WORDINGS), "teach", crowding=3)
-
-
-def _as_typed(words: str, rng: random.Random) -> str:
-    return rng.choice([words, words, words.capitalize(), words.lower().rstrip(".")])
 
 
 class _Doorway:
@@ -215,9 +183,3 @@ def _goals(data: Path) -> _Goals:
     goals = training_goals(data)
     possible = [goal for goal in goals if goal.chore and not goal.chore.obstacle]
     return _Goals(possible, [goal for goal in goals if not goal.chore], Guesser(possible))
-
-
-@cache
-def _other_requests() -> list[str]:
-    lines = read_text(bundled("environments", "household/beyond.txt"), "list").splitlines()
-    return [line for line in lines if line and not line.startswith("#")]
