@@ -33,7 +33,6 @@ from localagent.core.episode import Reply
 from localagent.core.settings import Settings, layered
 from localagent.envs.household.teacher import teach_household
 from localagent.envs.textworld.making import generated_game
-from localagent.experiments.runfolder import read_run
 from localagent.llm.adapter import find_adapter
 from localagent.questions import reader
 from localagent.questions.aiso.answering import to_read

@@ -77,6 +77,14 @@ def test_what_earned_no_point_still_lies_here_and_then_the_untried_exits_are_rec
     assert sock == "carrying brass key\nhere sock"
 
 
+def test_when_something_is_missing_the_notes_recall_what_was_put_down():
+    takes = [(f"take {name}", f"You take the {name} from the shelf.") for name in ("egg", "sock")]
+    drops = [(f"drop {name}", f"You drop the {name} on the ground.") for name in ("egg", "sock")]
+    short = "prepare meal", "You still miss something."
+    *_, both, _, one = notes(*takes, *drops, short, takes[1], short)
+    assert (both, one) == (f"{short[1]} dropped sock, egg", f"{short[1]} dropped egg")
+
+
 def test_a_line_with_no_full_stop_hides_nothing_but_from_the_older_notes():
     attempt = Attempt("-= Attic =-\nHello.\nA shelf. Hm. Oh well\nThere is a sock on the floor.")
     assert compact(attempt, "notes") == ["attic: shelf, floor [sock]\nno exit"]

@@ -31,7 +31,7 @@ def any_game(seed: int) -> Lesson:
 def awkward_meal(seed: int) -> Lesson:
     """What is rare in other games: a meal whose parts were dropped, and a grill in another room."""
     rng = random.Random(seed)
-    size, rooms = rng.choice([(2, 1), (2, 1), (3, 1), (3, 1), (2, 9), (2, 9)])
+    size, rooms = rng.choice([(2, 1), (3, 1), (3, 1), (3, 6), (3, 6), (2, 9), (3, 9), (2, 12)])
     options = (
         f"--recipe {size} --take {rng.randint(0, size)} --go {rooms} --open --cook --cut --drop"
     )

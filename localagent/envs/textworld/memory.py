@@ -32,6 +32,7 @@ class KnownWorld:
 
     `conditions` gives how each thing is known to be cut or cooked, such as `sliced` and `fried`.
     `settled` holds what earned a point by being put down, and `dropped` is the last thing put down.
+    `left` holds all that was put down and not taken again, the latest first.
     """
 
     here: Room = field(default_factory=lambda: Room(""))
@@ -41,6 +42,7 @@ class KnownWorld:
     conditions: dict[str, list[str]] = field(default_factory=dict)
     settled: set[str] = field(default_factory=set)
     dropped: str = ""
+    left: list[str] = field(default_factory=list)
 
     def read(self, action: str, text: str) -> Event:
         """Take in one step, and say what kind it was."""
@@ -87,12 +89,14 @@ class KnownWorld:
             for names in filter(None, self.here.holders.values()):
                 names[:] = [other for other in names if other != name]
             self.carried.append(name)
+            self.left = [other for other in self.left if other != name]
         if put := _PUT.search(text):
             name = bare(put[1] or put[3])
             self.carried = [other for other in self.carried if other != name]
             self.dropped = name
             self.settled |= {name} if POINTS.search(text) else set()
             if holder := FLOOR if put[2] == "ground" else put[2]:
+                self.left.insert(0, name)
                 self.here.holders[holder] = [*(self.here.holders.get(holder) or ()), name]
         return bool(taken or put)
 

@@ -4,6 +4,7 @@
 that lie behind each exit, what is carried and what still lies here, each thing's condition,
 numbers for the lines of a text, and where the things in a text or a failed action were seen.
 On entering a room, it says which of its names the player was thinking of.
+When the game says that something is missing, it lists what the player has put down.
 Nothing here knows what the goal asks for, or what kind of game it is.
 """
 
@@ -13,7 +14,7 @@ from itertools import islice
 
 from localagent.core.episode import Attempt, Step
 from localagent.envs.textworld.memory import Event, KnownWorld
-from localagent.envs.textworld.printed import POINTS, REFUSAL, goal_of
+from localagent.envs.textworld.printed import POINTS, REFUSAL, SHORT, goal_of
 
 ROOMS_RECALLED = 12
 THINGS_RECALLED = 2
@@ -52,6 +53,8 @@ def _full_note(memory: KnownWorld, event: Event, step: Step, reply: str, recalls
         return f"carrying {carried or 'nothing'}\nhere {_still_here(memory)}"
     if event == "done" and (name := _named_in(action)[0]) in memory.conditions:
         return _as_it_is(memory, name)
+    if reply.startswith(SHORT) and memory.left:
+        return f"{note} dropped {', '.join(memory.left)}"
     if event == "other" and REFUSAL.match(reply):
         return " ".join([note, *_whereabouts(memory, action)])
     if event == "other" and action.startswith("examine") and len(lines := note.splitlines()) > 1:

@@ -7,6 +7,7 @@ FLOOR = "floor"
 OPPOSITE = {"north": "south", "east": "west", "south": "north", "west": "east"}
 TITLE = re.compile(r"(?m)^-= (.+) =-$")
 POINTS = re.compile(r"\n?Your score has just gone up by .*")
+SHORT = "You still miss something"
 REFUSAL = re.compile(
     r"(?:\(.*\)\n)?(?:You (?:can't|cannot|have to|need|already|haven't|still miss|aren't)|Can only "
     r"|You're carrying too|That(?:'s| doesn't| isn't| can't)|I only understood|Which do you mean"

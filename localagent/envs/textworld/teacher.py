@@ -16,7 +16,7 @@ from localagent.envs.textworld.orders import (
     orders_in_goal,
     orders_in_recipe,
 )
-from localagent.envs.textworld.printed import goal_of, sentences
+from localagent.envs.textworld.printed import SHORT, goal_of, sentences
 from localagent.envs.textworld.searching import Searcher, because
 
 CHECK_HANDS = Decision("check hands", "inventory")
@@ -41,7 +41,9 @@ class Player:
         self.orders = orders_in_goal(goal_of(attempt.task))
         self.to_read = "cookbook" if "cookbook" in attempt.task else "note"
         self.ingredients: dict[str, int] = {}
-        self.gathered = self.begun = self.was_short = self.just_short = False
+        self.gathered = self.begun = self.just_short = False
+        self.missing: str | None = None
+        """What it dropped to make room, it fetches only once the game has found the meal short."""
         self.on_track = self.memory.here.name
         """Where the last order was carried out. The next direction counts from there."""
         self.failed: set[str] = set()
@@ -51,8 +53,7 @@ class Player:
 
     def _review(self, action: str, text: str) -> None:
         is_astray = action.startswith("go ") and self.memory.here.name != self.on_track
-        self.just_short = "You still miss" in text
-        self.was_short |= self.just_short
+        self.just_short = text.startswith(SHORT)
         if not self.searcher.read(action, text):
             self.failed.add(action)
             if action == f"examine {self.to_read}" and not (self.orders or self.begun):
@@ -65,6 +66,12 @@ class Player:
             self.orders.pop(0)
             self.on_track, self.begun = self.memory.here.name, True
         self.gathered |= bool(self.ingredients) and not self._lacking(self.ingredients)
+        if self.just_short:
+            self.missing = next(
+                (name for name in self.memory.left if name in self.ingredients), None
+            )
+        elif self.missing in self.memory.carried:
+            self.missing = None
 
     def _skip(self, thought: str) -> None:
         """Once it has said that a line is done already, it does not say so again."""
@@ -91,13 +98,16 @@ class Player:
                 return Decision(f"need {self.to_read}", f"examine {self.to_read}")
             return self.searcher.find([self.to_read])
         order = self.orders[0]
-        # What it dropped to make room, it fetches only once the game has found the meal short.
-        is_gathering = not self.gathered or (order.verb == "prepare" and self.was_short)
-        lacking = self._lacking(self.ingredients)
-        if lacking and order.verb != "eat" and is_gathering:
+        if self.missing and order.verb == "prepare":
+            step = self.searcher.reach(self.missing, keep=self.ingredients)
+            return because("something is missing", step) if self.just_short else step
+        if (
+            (lacking := self._lacking(self.ingredients))
+            and order.verb != "eat"
+            and not self.gathered
+        ):
             step = self.searcher.reach(lacking[0], keep=self.ingredients)
-            line = f"{'something is missing; ' * self.just_short}{self.ingredients[lacking[0]]}"
-            return step and Decision(f"{line} {step.thought}", step.action)
+            return step and Decision(f"{self.ingredients[lacking[0]]} {step.thought}", step.action)
         if order.verb == "go" and self.memory.here.name != self.on_track:
             return because(order.words, self.searcher.walk(self.on_track))
         held, place = self._requirements(order)
