@@ -72,6 +72,11 @@ def test_it_follows_a_persons_goal_and_says_when_it_is_done(cli, pulled):
     assert any(re.match(r"potato \d: heated.* to sinkbasin 1", line) for line in reply["changes"])
 
 
+def test_it_lists_what_the_house_has_when_a_thing_is_lacking(cli, pulled):
+    result = cli("play", "--goal", "put a banana in the fridge")
+    assert result.status == 1 and "no banana to carry. It has: alarmclock, apple" in result.err
+
+
 def test_it_does_both_of_two_chores(cli, pulled):
     goal = "put a pillow on the sofa, then wash a mug and put it in the cabinet"
     changes = " ".join(cli("play", "--goal", goal, "--json").json["changes"])
