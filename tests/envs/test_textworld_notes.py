@@ -12,6 +12,7 @@ from localagent.core.settings import Settings
 from localagent.envs.textworld.lessons import any_game
 from localagent.envs.textworld.making import generated_game
 from localagent.envs.textworld.notes import compact
+from localagent.envs.textworld.printed import SHORT
 from localagent.envs.textworld.teacher import teach_textworld
 from localagent.envs.textworld.tidying import Tidier
 from localagent.envs.textworld.untidy import untidy_house
@@ -77,12 +78,14 @@ def test_what_earned_no_point_still_lies_here_and_then_the_untried_exits_are_rec
     assert sock == "carrying brass key\nhere sock"
 
 
-def test_when_something_is_missing_the_notes_recall_what_was_put_down():
+@pytest.mark.parametrize("reply", [SHORT, "The recipe requires a sliced fried egg."])
+def test_when_something_is_missing_the_notes_recall_what_was_put_down(reply):
     takes = [(f"take {name}", f"You take the {name} from the shelf.") for name in ("egg", "sock")]
     drops = [(f"drop {name}", f"You drop the {name} on the ground.") for name in ("egg", "sock")]
-    short = "prepare meal", "You still miss something."
-    *_, both, _, one = notes(*takes, *drops, short, takes[1], short)
-    assert (both, one) == (f"{short[1]} dropped sock, egg", f"{short[1]} dropped egg")
+    short = "prepare meal", reply
+    *_, both, _, one, hands = notes(*takes, *drops, short, takes[1], short, takes[0])
+    assert (both, one) == (f"{SHORT} dropped sock, egg", f"{SHORT} dropped egg")
+    assert hands.startswith("carrying sock, egg\n")
 
 
 def test_a_line_with_no_full_stop_hides_nothing_but_from_the_older_notes():

@@ -9,6 +9,8 @@ from localagent.envs.textworld.printed import (
     FLOOR,
     OPPOSITE,
     POINTS,
+    REQUIRED,
+    SHORT,
     Room,
     bare,
     names_in,
@@ -47,7 +49,7 @@ class KnownWorld:
     def read(self, action: str, text: str) -> Event:
         """Take in one step, and say what kind it was."""
         event = self._event(action, text)
-        for adjectives in _PREPARED.finditer(text):
+        for adjectives in _PREPARED.finditer(REQUIRED.sub("", text)):
             named = text[adjectives.end() :]
             if name := max(filter(named.startswith, [*self.carried, *self.here.loose]), default=""):
                 self.conditions[name] = [word for word in adjectives[0].split() if word != "raw"]
@@ -99,6 +101,11 @@ class KnownWorld:
                 self.left.insert(0, name)
                 self.here.holders[holder] = [*(self.here.holders.get(holder) or ()), name]
         return bool(taken or put)
+
+    def finds_short(self, text: str) -> bool:
+        """Whether the game asks for something that is not carried."""
+        required = REQUIRED.match(text)
+        return text.startswith(SHORT) or bool(required and bare(required[1]) not in self.carried)
 
     @property
     def places(self) -> dict[str, str]:

@@ -53,8 +53,8 @@ def _full_note(memory: KnownWorld, event: Event, step: Step, reply: str, recalls
         return f"carrying {carried or 'nothing'}\nhere {_still_here(memory)}"
     if event == "done" and (name := _named_in(action)[0]) in memory.conditions:
         return _as_it_is(memory, name)
-    if reply.startswith(SHORT) and memory.left:
-        return f"{note} dropped {', '.join(memory.left)}"
+    if memory.finds_short(reply) and memory.left:
+        return f"{SHORT} dropped {', '.join(memory.left)}"
     if event == "other" and REFUSAL.match(reply):
         return " ".join([note, *_whereabouts(memory, action)])
     if event == "other" and action.startswith("examine") and len(lines := note.splitlines()) > 1:

@@ -7,11 +7,13 @@ FLOOR = "floor"
 OPPOSITE = {"north": "south", "east": "west", "south": "north", "west": "east"}
 TITLE = re.compile(r"(?m)^-= (.+) =-$")
 POINTS = re.compile(r"\n?Your score has just gone up by .*")
-SHORT = "You still miss something"
+SHORT = "You still miss something."
+REQUIRED = re.compile(r"The recipe requires ([^.]+)")
+"""TextWorld's other wording, for an ingredient that is missing or is not ready."""
 REFUSAL = re.compile(
     r"(?:\(.*\)\n)?(?:You (?:can't|cannot|have to|need|already|haven't|still miss|aren't)|Can only "
     r"|You're carrying too|That(?:'s| doesn't| isn't| can't)|I only understood|Which do you mean"
-    r"|The .+ (?:is closed|is already|isn't))"
+    r"|The .+ (?:is closed|is already|isn't)|The recipe requires |Something still needs )"
 )
 
 _WAY = "|".join(OPPOSITE)

@@ -16,7 +16,7 @@ from localagent.envs.textworld.orders import (
     orders_in_goal,
     orders_in_recipe,
 )
-from localagent.envs.textworld.printed import SHORT, goal_of, sentences
+from localagent.envs.textworld.printed import goal_of, sentences
 from localagent.envs.textworld.searching import Searcher, because
 
 CHECK_HANDS = Decision("check hands", "inventory")
@@ -53,7 +53,7 @@ class Player:
 
     def _review(self, action: str, text: str) -> None:
         is_astray = action.startswith("go ") and self.memory.here.name != self.on_track
-        self.just_short = text.startswith(SHORT)
+        self.just_short = self.memory.finds_short(text)
         if not self.searcher.read(action, text):
             self.failed.add(action)
             if action == f"examine {self.to_read}" and not (self.orders or self.begun):
