@@ -159,7 +159,8 @@ def test_a_reading_that_the_room_speaks_against_is_given_up(wrong):
 
 
 @pytest.mark.parametrize(
-    "source", [lessons.playing, lessons.drilling, lessons.rereading, lessons.whole_games]
+    "source",
+    [lessons.reading, lessons.playing, lessons.drilling, lessons.rereading, lessons.whole_games],
 )
 def test_every_lesson_teaches_the_reading_that_was_meant(source, tmp_path):
     row = trajectory() | {"task": "heat-3/trial", "goals": ["Warm a spud."]}

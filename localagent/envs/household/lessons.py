@@ -4,6 +4,7 @@ The teacher is told what each goal means. All else it works out from the printed
 """
 
 import random
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
@@ -23,55 +24,61 @@ from localagent.envs.household.own_goal import Errand
 from localagent.envs.household.state import TASK_LABEL
 
 _MOST_DRAWS = 200
+_Shares = dict[Callable[[random.Random, Path], Lesson], int]
 
 
 def reading(seed: int, data: Path) -> Lesson:
     """Mostly one step: reading a goal in the hall or in a room. One in fifty is a whole game."""
-    rng = random.Random(seed)
-    lesson = rng.choices([_in_the_hall, _first_step, _whole_game], [49, 49, 2])[0]
-    return lesson(rng, data)
+    return _drawn({_in_the_hall: 49, _first_step: 49, _whole_game: 2}, seed, data)
 
 
 def playing(seed: int, data: Path) -> Lesson:
     """Whole games, among enough first steps that reading is not forgotten."""
-    rng = random.Random(seed)
-    lessons = {_first_step: 58, _in_the_hall: 15, _whole_game: 12, _misread: 10, _errand: 5}
-    return rng.choices(list(lessons), list(lessons.values()))[0](rng, data)
+    lessons: _Shares = {
+        _first_step: 58,
+        _in_the_hall: 15,
+        _whole_game: 12,
+        _misread: 10,
+        _errand: 5,
+    }
+    return _drawn(lessons, seed, data)
 
 
 def drilling(seed: int, data: Path) -> Lesson:
     """Mostly what is still lost after `playing`: a pair's second object, and a skipped place."""
-    rng = random.Random(seed)
-    lessons = {
+    lessons: _Shares = {
         _first_step: 35, _in_the_hall: 10, _pair: 23, _easily_skipped: 12, _whole_game: 8,
         _misread: 9, _errand: 3,
     }  # fmt: skip
-    return rng.choices(list(lessons), list(lessons.values()))[0](rng, data)
+    return _drawn(lessons, seed, data)
 
 
 def rereading(seed: int, data: Path) -> Lesson:
     """Goals of several chores and wrong readings, among all that must not be forgotten."""
-    rng = random.Random(seed)
-    lessons = {
+    lessons: _Shares = {
         _first_step: 45, _in_the_hall: 28, _misread: 13, _persons_game: 5, _whole_game: 4,
         _pair: 3, _easily_skipped: 1, _errand: 1,
     }  # fmt: skip
-    return rng.choices(list(lessons), list(lessons.values()))[0](rng, data)
+    return _drawn(lessons, seed, data)
 
 
 def whole_games(seed: int, data: Path) -> Lesson:
     """For the student to play. Most have goals that are easy to misread."""
+    lessons: _Shares = {_ambiguous: 55, _persons_game: 15, _whole_game: 20, _pair: 10}
+    return _drawn(lessons, seed, data)
+
+
+def _drawn(shares: _Shares, seed: int, data: Path) -> Lesson:
     rng = random.Random(seed)
-    lessons = {_ambiguous: 55, _persons_game: 15, _whole_game: 20, _pair: 10}
-    return rng.choices(list(lessons), list(lessons.values()))[0](rng, data)
+    [kind] = rng.choices(list(shares), list(shares.values()))
+    return kind(rng, data)
 
 
 def _pair(rng: random.Random, data: Path) -> Lesson:
     """With one object of two in place, a game that is not won is no reason to read again."""
     made = generate("put-two", rng.getrandbits(63), rng.choice(WORDINGS), "teach")
-    if rng.random() < 0.25:
-        return Lesson(Household(made.game), GoalTeacher(made.chore))
-    made = _from_a_person(rng, data, "put-two")
+    if rng.random() >= 0.25:
+        made = _from_a_person(rng, data, "put-two")
     return Lesson(Household(made.game), GoalTeacher(made.chore))
 
 
